@@ -1,0 +1,87 @@
+//! Checks arguments against an operation's input schema, with messages that name the fix.
+
+use gamewarden_op::{Arguments, Definition, Error, Result, text};
+use serde_json::Value;
+
+/// No parameter is a document: names, queries and paths are far below these.
+const LONGEST_STRING: usize = 2_000;
+const LONGEST_LIST: usize = 200;
+
+pub fn validate(definition: &Definition, mut arguments: Arguments) -> Result<Arguments> {
+    // Models often send null for "not given".
+    arguments.retain(|_, value| !value.is_null());
+    for (name, value) in &mut arguments {
+        let Some((_, schema)) = definition.parameters().find(|(known, _)| *known == name) else {
+            return Err(unknown_parameter(definition, name));
+        };
+        check(schema, value)
+            .map_err(|wanted| Error::invalid(format!("`{name}` must be {wanted}.")).hint(describe(name, schema)))?;
+    }
+    match definition.parameters().find(|(name, _)| !arguments.contains_key(*name) && definition.requires(name)) {
+        Some((name, schema)) => Err(Error::invalid(format!("`{name}` is missing.")).hint(describe(name, schema))),
+        None => Ok(arguments),
+    }
+}
+
+fn describe(name: &str, schema: &Value) -> String {
+    format!("{name}: {}", schema["description"].as_str().unwrap_or("see the tool's schema."))
+}
+
+fn unknown_parameter(definition: &Definition, name: &str) -> Error {
+    let known: Vec<&str> = definition.parameters().map(|(name, _)| name.as_str()).collect();
+    let error = Error::invalid(format!("{} has no parameter {}.", definition.spec.name, text::quote(name)));
+    match text::nearest(name, known.iter().copied()) {
+        Some(nearest) => error.hint(format!("Did you mean `{nearest}`?")),
+        None if known.is_empty() => error.hint("It takes none."),
+        None => error.hint(format!("It takes: {}.", known.join(", "))),
+    }
+}
+
+/// On a mismatch, says what was wanted. A number written as `10.0` or `"10"` is made plain.
+fn check(schema: &Value, value: &mut Value) -> Result<(), String> {
+    let require = |holds: bool, wanted: &str| if holds { Ok(()) } else { Err(wanted.to_owned()) };
+    match (schema["type"].as_str().unwrap_or_default(), &mut *value) {
+        ("string", Value::String(text)) if text.len() > LONGEST_STRING => {
+            Err(format!("at most {LONGEST_STRING} bytes"))
+        }
+        ("string", Value::String(text)) => match schema["enum"].as_array() {
+            Some(choices) if !choices.iter().any(|choice| choice == text.as_str()) => {
+                Err(format!("one of {}", schema["enum"]))
+            }
+            _ => Ok(()),
+        },
+        ("string", Value::Number(number)) => {
+            *value = number.to_string().into();
+            Ok(())
+        }
+        ("string", _) => Err("a string".into()),
+        ("integer", _) => check_number(schema, value, true),
+        ("number", _) => check_number(schema, value, false),
+        ("boolean", other) => require(other.is_boolean(), "true or false"),
+        ("object", other) => require(other.is_object(), "an object"),
+        ("array", Value::Array(items)) if items.len() <= LONGEST_LIST => items
+            .iter_mut()
+            .try_for_each(|item| check(&schema["items"], item))
+            .map_err(|wanted| format!("a list, each item {wanted}")),
+        ("array", _) => Err(format!("a list of at most {LONGEST_LIST} items")),
+        _ => Ok(()),
+    }
+}
+
+fn check_number(schema: &Value, value: &mut Value, whole: bool) -> Result<(), String> {
+    let (min, max) = (schema["minimum"].as_f64(), schema["maximum"].as_f64());
+    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).filter(|number: &f64| {
+        number.is_finite()
+            && (!whole || number.fract() == 0.0)
+            && min.is_none_or(|min| *number >= min)
+            && max.is_none_or(|max| *number <= max)
+    });
+    let Some(number) = number else {
+        let kind = if whole { "a whole number" } else { "a number" };
+        let from = min.map(|min| format!(" from {min}")).unwrap_or_default();
+        let to = max.map(|max| format!(" up to {max}")).unwrap_or_default();
+        return Err(format!("{kind}{from}{to}"));
+    };
+    *value = if whole { (number as i64).into() } else { number.into() };
+    Ok(())
+}

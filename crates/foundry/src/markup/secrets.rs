@@ -1,0 +1,98 @@
+use super::tokens::{self, Tag, Token};
+
+/// Which blocks a reader may not see.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hide {
+    /// pf2e's blocks for game masters.
+    GmOnly,
+    /// Those, and what only a document's owners see: Foundry's unrevealed secrets.
+    Secrets,
+}
+
+pub(super) fn is_hidden(tag: &Tag, hide: Hide) -> bool {
+    match tag.attribute("data-visibility") {
+        "gm" | "none" => true,
+        _ if hide == Hide::GmOnly => false,
+        "owner" => true,
+        // dnd5e's chat cards carry a save's DC in `visible-dc`, which its stylesheet hides from players.
+        _ => (tag.has_class("secret") && !tag.has_class("revealed")) || tag.has_class("visible-dc"),
+    }
+}
+
+/// `html` without its hidden blocks, or `None` when it has none. A block that is never closed hides the rest.
+pub fn strip_secrets(html: &str, hide: Hide) -> Option<String> {
+    // A block is marked by an attribute, and most text has none.
+    if !html.contains('<') || !html.contains('=') {
+        return None;
+    }
+    let mut kept = String::new();
+    let mut kept_from = 0;
+    let mut found = false;
+    // The name of the hidden element that we are in, and how many of that name are open.
+    let mut inside = None;
+    tokens::walk(html, |token| match (token, &mut inside) {
+        (Token::Open(tag), None) if is_hidden(tag, hide) => {
+            kept.push_str(html.get(kept_from..tag.start).unwrap_or_default());
+            inside = Some((tag.name.clone(), 1));
+            found = true;
+        }
+        (Token::Open(tag), Some((name, depth))) if tag.name == *name => *depth += 1,
+        (Token::Close(closed, span), Some((name, depth))) if closed == *name => {
+            *depth -= 1;
+            if *depth == 0 {
+                (inside, kept_from) = (None, span.end);
+            }
+        }
+        _ => {}
+    });
+    if found && inside.is_none() {
+        kept.push_str(html.get(kept_from..).unwrap_or_default());
+    }
+    found.then_some(kept)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn hidden_blocks_go_and_everything_else_stays() {
+        for (html, expected) in [
+            (r#"é<section class="secret" id="s"><section>x</section>x</section><p>b</p>"#, Some("é<p>b</p>")),
+            (r#"a<SECTION id=s CLASS='note secret'>x<!-- </section> -->x</SECTION >b"#, Some("ab")),
+            (
+                r#"a<section class="secret revealed">b<section class="secret">x</section></section>"#,
+                Some(r#"a<section class="secret revealed">b</section>"#),
+            ),
+            (r#"a<section class="secret">x"#, Some("a")),
+            (r#"a<span data-visibility="gm">x</span>b"#, Some("ab")),
+            (r#"<p class="secretive">a secret</p>"#, None),
+        ] {
+            assert_eq!(strip_secrets(html, Hide::Secrets).as_deref(), expected, "{html}");
+        }
+        assert_eq!(strip_secrets(r#"<section class="secret">x</section>"#, Hide::GmOnly), None);
+    }
+
+    fn fragment() -> impl Strategy<Value = (String, String)> {
+        "[a-c é]{0,3}|<br>|&amp;".prop_map(|text| (text.clone(), text)).prop_recursive(5, 40, 4, |inner| {
+            let open =
+                prop::sample::select(vec!["<section>", "<section class=secret>", r#"<section title="</section>">"#]);
+            (open, prop::collection::vec(inner, 0..4)).prop_map(|(open, children)| {
+                let (all, shown): (String, String) = children.into_iter().unzip();
+                let shown = if open.contains("secret") { String::new() } else { format!("{open}{shown}</section>") };
+                (format!("{open}{all}</section>"), shown)
+            })
+        })
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn exactly_the_secret_sections_are_removed((html, shown) in fragment()) {
+            prop_assert_eq!(strip_secrets(&html, Hide::Secrets).unwrap_or(html), shown);
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Talking to a Foundry server: the login over HTTP, and Socket.IO over a WebSocket.
+
+mod http;
+mod login;
+mod packet;
+mod socket;
+
+pub use login::log_in;
+pub use socket::{Incoming, Payload, Socket};

@@ -1,0 +1,91 @@
+//! Keeps a session connected: logs in, follows the server, and starts over after any drop.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use gamewarden_op::{Code, Error};
+use jiff::Timestamp;
+use tokio::sync::mpsc::UnboundedReceiver;
+
+use super::{
+    follower::Follower,
+    indexer,
+    state::{Command, Shared},
+};
+use crate::{
+    DEMO_WORLD, Login, Source, net,
+    world::{SharedText, World},
+};
+
+/// Whatever the configured delay, the world is back within five seconds of the server.
+const RETRY_DELAYS: std::ops::RangeInclusive<Duration> = Duration::from_millis(100)..=Duration::from_secs(2);
+
+pub async fn run(shared: Arc<Shared>, mut commands: UnboundedReceiver<Command>) {
+    let Source::Server(login) = &shared.source else { return run_demo(&shared, commands).await };
+    loop {
+        shared.state.write().activity = "Logging in to Foundry";
+        let error = match net::log_in(login).await {
+            Ok(socket) => match Follower::new(&shared, login, socket).follow(&mut commands).await {
+                Ok(()) => return,
+                Err(error) => error,
+            },
+            Err(error) => error,
+        };
+        // Guessing a refused password again and again helps nobody, so that waits for the next call.
+        let is_outage = error.code == Code::Unreachable;
+        record_failure(&shared, login, error);
+        let delay = login.retry_delay.clamp(*RETRY_DELAYS.start(), *RETRY_DELAYS.end());
+        tokio::select! {
+            () = tokio::time::sleep(delay), if is_outage => {}
+            command = commands.recv() => if command.is_none() { return },
+        }
+    }
+}
+
+fn record_failure(shared: &Shared, login: &Login, error: Error) {
+    shared.update(|state| {
+        if state.failure.as_ref().is_none_or(|(last, _)| *last != error) {
+            tracing::warn!("{}: {}", login.url, error.message);
+        }
+        // A user who is no longer let in may no longer read what we kept.
+        if error.code == Code::LoginRefused {
+            state.world = None;
+        }
+        state.stale_since.get_or_insert_with(Timestamp::now);
+        state.failure = Some((error, Instant::now()));
+        state.failures += 1;
+    });
+}
+
+/// Makes `world` the one that calls see, and returns the work that is still to do on it.
+pub fn publish(shared: &Arc<Shared>, world: World) -> impl FnOnce() + Send + use<> {
+    let (mut load, mut replaced) = (0, None);
+    shared.update(|state| {
+        replaced = state.world.replace(world);
+        (state.stale_since, state.failure, state.loaded_at) = (None, None, Some(Timestamp::now()));
+        state.activity = "Indexing the world's text";
+        state.loads += 1;
+        load = state.loads;
+    });
+    let shared = Arc::downgrade(shared);
+    move || {
+        drop(replaced);
+        indexer::finish(&shared, load);
+    }
+}
+
+async fn run_demo(shared: &Arc<Shared>, mut commands: UnboundedReceiver<Command>) {
+    loop {
+        let mut world = World::load(&(Arc::new(DEMO_WORLD) as SharedText), 0).expect("the built-in world is tested");
+        // It is small enough to be complete from the first answer on.
+        for kind in indexer::SEARCHED {
+            world.of_mut(kind).adopt(Default::default(), &[]);
+        }
+        drop(publish(shared, world));
+        if commands.recv().await.is_none() {
+            return;
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! One connection's life: download the world, then apply everything that the server says.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use gamewarden_op::{Code, Error, Json, Result};
+use serde_json::json;
+use tokio::{
+    sync::{mpsc::UnboundedReceiver, oneshot},
+    task::JoinSet,
+};
+
+use super::{
+    driver,
+    events::interpret,
+    state::{Command, Shared},
+};
+use crate::{
+    Login,
+    net::{Incoming, Payload, Socket},
+    world::{Doc, Kind, Resync, World},
+};
+
+/// A restarted host answers a ping with a reset, so this bounds how long a dead socket goes unnoticed.
+const PING_EVERY: Duration = Duration::from_secs(1);
+/// The server says nothing while it writes out a world, nor between the parts of one on a slow line.
+const LOAD_LIMIT: Duration = Duration::from_secs(300);
+
+/// What an ack that we wait for will bring.
+enum Awaited {
+    World,
+    Document(Kind, String),
+    Loan(Kind, oneshot::Sender<Result<Vec<Doc>>>),
+}
+
+pub struct Follower<'a> {
+    shared: &'a Arc<Shared>,
+    login: &'a Login,
+    socket: Socket,
+    awaited: foldhash::HashMap<u64, Awaited>,
+    /// During a load, the events since it was asked for. The download may or may not include them.
+    backlog: Option<Vec<Payload>>,
+    parsing: JoinSet<Result<World>>,
+    last_heard: Instant,
+}
+
+impl<'a> Follower<'a> {
+    pub fn new(shared: &'a Arc<Shared>, login: &'a Login, socket: Socket) -> Self {
+        Self {
+            shared,
+            login,
+            socket,
+            awaited: Default::default(),
+            backlog: None,
+            parsing: JoinSet::new(),
+            last_heard: Instant::now(),
+        }
+    }
+
+    /// Returns `Ok` when nobody needs the session any more.
+    pub async fn follow(mut self, commands: &mut UnboundedReceiver<Command>) -> Result<()> {
+        self.resync(Resync::World).await?;
+        let mut pings = tokio::time::interval_at(tokio::time::Instant::now() + PING_EVERY, PING_EVERY);
+        pings.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+        loop {
+            let resyncs = tokio::select! {
+                incoming = self.socket.next() => self.receive(incoming?)?,
+                Some(parsed) = self.parsing.join_next() => {
+                    self.adopt(parsed.map_err(|error| Error::failed(format!("Loading the world failed: {error}.")))??)?
+                }
+                _ = pings.tick() => self.check_pulse().await.map(|()| Vec::new())?,
+                command = commands.recv() => match command {
+                    None => return Ok(()),
+                    Some(Command::Reload) => vec![Resync::World],
+                    Some(Command::Fetch(key, ids, reply)) => {
+                        let request = get(key.kind, json!({"_id__in": ids}), Some(&key.pack));
+                        self.ask(request, Awaited::Loan(key.kind, reply)).await.map(|()| Vec::new())?
+                    }
+                },
+            };
+            for resync in resyncs {
+                self.resync(resync).await?;
+            }
+        }
+    }
+
+    async fn ask(&mut self, arguments: serde_json::Value, awaited: Awaited) -> Result<()> {
+        self.awaited.insert(self.socket.ask(arguments).await?, awaited);
+        Ok(())
+    }
+
+    async fn resync(&mut self, what: Resync) -> Result<()> {
+        match what {
+            // The load under way ends with its backlog applied, which asks for anything still unsure.
+            _ if self.backlog.is_some() => Ok(()),
+            Resync::World => {
+                self.backlog = Some(Vec::new());
+                // An answer from before the download must not overwrite it.
+                self.awaited.retain(|_, awaited| !matches!(awaited, Awaited::Document(..)));
+                self.shared.state.write().activity = "Downloading the world";
+                self.ask(json!(["world"]), Awaited::World).await
+            }
+            Resync::Document(kind, id) => {
+                self.ask(get(kind, json!({"_id": id}), None), Awaited::Document(kind, id)).await
+            }
+        }
+    }
+
+    async fn check_pulse(&mut self) -> Result<()> {
+        let limit = if self.backlog.is_some() { LOAD_LIMIT } else { self.login.timeout.max(PING_EVERY * 3) };
+        if self.last_heard.elapsed() > limit {
+            let message = format!("Foundry has been silent for {} s.", limit.as_secs());
+            return Err(Error::new(Code::Unreachable, message).hint("Check the network, and that Foundry is running."));
+        }
+        self.socket.ping().await
+    }
+
+    fn receive(&mut self, incoming: Incoming) -> Result<Vec<Resync>> {
+        // A server that answers pings but never sends the world must still run out of time.
+        if self.backlog.is_none() {
+            self.last_heard = Instant::now();
+        }
+        match incoming {
+            Incoming::Heartbeat => Ok(Vec::new()),
+            Incoming::Event(payload) => {
+                let resyncs = interpret(&payload, |change| self.shared.state.write().world.as_mut().map(change));
+                self.backlog.iter_mut().for_each(|backlog| backlog.push(payload.clone()));
+                resyncs
+            }
+            Incoming::Ack(id, payload) => {
+                self.awaited.remove(&id).into_iter().for_each(|awaited| self.acknowledge(awaited, payload.clone()));
+                Ok(Vec::new())
+            }
+        }
+    }
+
+    fn acknowledge(&mut self, awaited: Awaited, payload: Payload) {
+        match awaited {
+            Awaited::World => _ = self.parsing.spawn_blocking(move || World::load(&payload.text, payload.start + 1)),
+            Awaited::Document(kind, id) => match documents(&payload) {
+                Ok(found) => {
+                    let json = found.iter().find(|json| json.text("_id") == id);
+                    self.shared.state.write().world.iter_mut().for_each(|world| world.replace(kind, &id, json));
+                }
+                Err(error) => tracing::warn!("could not read {}.{id} again: {}", kind.document_type(), error.message),
+            },
+            Awaited::Loan(kind, reply) => {
+                _ = reply
+                    .send(documents(&payload).map(|found| found.iter().map(|it| Doc::from_json(kind, it)).collect()));
+            }
+        }
+    }
+
+    fn adopt(&mut self, mut world: World) -> Result<Vec<Resync>> {
+        let mut resyncs = Vec::new();
+        for event in self.backlog.take().unwrap_or_default() {
+            resyncs.extend(interpret(&event, |change| Some(change(&mut world)))?);
+        }
+        self.last_heard = Instant::now();
+        tracing::info!("{}: loaded world {:?}", self.login.url, world.about.id);
+        tokio::task::spawn_blocking(driver::publish(self.shared, world));
+        Ok(resyncs)
+    }
+}
+
+fn get(kind: Kind, query: serde_json::Value, pack: Option<&str>) -> serde_json::Value {
+    let operation = json!({"action": "get", "query": query, "pack": pack, "index": false, "broadcast": false});
+    json!(["modifyDocument", {"type": kind.document_type(), "action": "get", "operation": operation}])
+}
+
+fn documents(ack: &Payload) -> Result<Vec<Json<'_>>> {
+    let unreadable = |why: &str| {
+        Error::failed(format!("Foundry did not send the document: {}.", gamewarden_op::text::clip(why, 200)))
+    };
+    let Json::List(mut arguments) = ack.json().map_err(|error| unreadable(&error.to_string()))? else {
+        return Err(unreadable("no reply"));
+    };
+    let mut reply = arguments.drain(..).next().unwrap_or_default();
+    match reply.remove("result") {
+        Json::List(found) if reply.get("error").is_null() => Ok(found),
+        _ => Err(unreadable(reply.first_text(&["error.message"]).unwrap_or("no reason given"))),
+    }
+}

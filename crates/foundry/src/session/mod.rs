@@ -1,0 +1,13 @@
+//! Keeps one live copy of a world for each distinct login, and lends views of it to callers.
+
+mod driver;
+mod events;
+mod follower;
+mod indexer;
+mod pool;
+mod state;
+mod table;
+
+pub use pool::Sessions;
+pub use state::Connection;
+pub use table::Table;

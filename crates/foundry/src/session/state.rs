@@ -1,0 +1,96 @@
+use std::{sync::Arc, time::Instant};
+
+use gamewarden_op::{Error, Result};
+use jiff::Timestamp;
+use parking_lot::RwLock;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tokio::sync::{mpsc, oneshot, watch};
+
+use crate::{
+    Source,
+    view::PackKey,
+    world::{Doc, World},
+};
+
+/// What callers ask of the task that owns the socket.
+pub enum Command {
+    /// Load the world again; when disconnected, try now.
+    Reload,
+    Fetch(PackKey, Vec<String>, oneshot::Sender<Result<Vec<Doc>>>),
+}
+
+/// A connection's task runs for as long as someone holds its session.
+pub struct Session {
+    pub shared: Arc<Shared>,
+    pub commands: mpsc::UnboundedSender<Command>,
+}
+
+pub struct Shared {
+    pub source: Source,
+    pub state: RwLock<State>,
+    /// Ticks when a load or an index is finished, or an attempt fails.
+    pub milestones: watch::Sender<()>,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub world: Option<World>,
+    /// Since when `world` has not been following the server.
+    pub stale_since: Option<Timestamp>,
+    /// Why the last attempt failed, until one succeeds.
+    pub failure: Option<(Error, Instant)>,
+    /// What a waiting caller is told.
+    pub activity: &'static str,
+    pub loads: u64,
+    pub failures: u64,
+    pub loaded_at: Option<Timestamp>,
+}
+
+impl Shared {
+    pub fn update(&self, change: impl FnOnce(&mut State)) {
+        change(&mut self.state.write());
+        self.milestones.send_replace(());
+    }
+
+    pub fn connection(&self) -> Connection {
+        let state = self.state.read();
+        let (address, user) = match &self.source {
+            Source::Demo => ("demo".into(), None),
+            Source::Server(login) => (login.url.clone(), Some(login.user.clone())),
+        };
+        let status = match (&state.world, &state.failure) {
+            (Some(_), None) => "live",
+            (Some(_), Some(_)) => "stale",
+            (None, Some(_)) => "disconnected",
+            (None, None) => "connecting",
+        };
+        Connection {
+            address,
+            user,
+            status: status.into(),
+            world: state.world.as_ref().map(|world| world.about.title.clone()),
+            loaded_at: state.loaded_at.map(|at| format!("{at:.0}")),
+            loads: state.loads,
+            problem: state.failure.as_ref().map(|(error, _)| error.message.clone()),
+        }
+    }
+}
+
+/// The state of one connection, fit to show: it has no secret in it.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Connection {
+    pub address: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user: Option<String>,
+    /// `connecting`, `live`, `stale` or `disconnected`.
+    pub status: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub world: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loaded_at: Option<String>,
+    pub loads: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
+}

@@ -1,0 +1,146 @@
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use gamewarden_op::{Code, Context, Error, Result};
+use tokio::sync::oneshot;
+
+use super::{
+    Connection,
+    state::{Command, Session, State},
+};
+use crate::{
+    Source,
+    view::{Loans, PackKey, View},
+    world::Doc,
+};
+
+/// A failure this recent is given as the answer; an older one is tried again first.
+const FRESH_FAILURE: Duration = Duration::from_millis(500);
+const FIRST_REPORT: Duration = Duration::from_millis(300);
+/// Embeds within embeds need a round each.
+const MOST_LOAN_ROUNDS: usize = 6;
+
+/// One caller's seat at a world.
+pub struct Table {
+    session: Arc<Session>,
+    as_user: Option<String>,
+}
+
+impl Table {
+    pub(super) fn new(session: Arc<Session>, as_user: Option<String>) -> Self {
+        Self { session, as_user }
+    }
+
+    pub(crate) fn of(cx: &Context) -> Result<&Self> {
+        cx.service()
+    }
+
+    pub(crate) fn connection(&self) -> Connection {
+        self.session.shared.connection()
+    }
+
+    pub(crate) fn is_demo(&self) -> bool {
+        self.session.shared.source == Source::Demo
+    }
+
+    /// Answers from the caller's view, once there is a world. `read` may run more than once.
+    pub(crate) async fn read<T>(cx: &Context, read: impl Fn(&View<'_>) -> Result<T>) -> Result<T> {
+        Self::read_when(cx, |view| read(view).map(Some)).await
+    }
+
+    /// As [`Table::read`], but `None` waits for more of the text to be indexed.
+    pub(crate) async fn read_when<T>(cx: &Context, read: impl Fn(&View<'_>) -> Result<Option<T>>) -> Result<T> {
+        let table = Self::of(cx)?;
+        let mut loans = Loans::default();
+        let mut failures_before = None;
+        for _ in 0..MOST_LOAN_ROUNDS {
+            let outcome = table.wait(cx, |state| {
+                let Some(world) = &state.world else { return table.failure(state, &mut failures_before).map(Err) };
+                if let (Some(since), Some((error, _))) = (state.stale_since, &state.failure) {
+                    cx.mark_stale(format!(
+                        "The world as it was at {since:.0}, until the connection is back. {}",
+                        error.message
+                    ));
+                }
+                View::new(world, table.as_user.as_deref(), &loans).and_then(|view| read(&view)).transpose()
+            });
+            let outcome = outcome.await;
+            let wanted = loans.take_wanted();
+            if wanted.is_empty() {
+                return outcome;
+            }
+            for (key, ids) in wanted {
+                match table.fetch(key.clone(), ids.clone()).await {
+                    Ok(found) => loans.receive(&key, ids, found),
+                    Err(error) => {
+                        cx.mark_incomplete(format!("Compendium content is missing. {}", error.message));
+                        return outcome.map_err(|_| error);
+                    }
+                }
+            }
+        }
+        Err(Error::failed("The document embeds too long a chain of compendium documents.")
+            .hint("Read it with get_document."))
+    }
+
+    /// Downloads the world again, and waits for it.
+    pub(crate) async fn reload(&self, cx: &Context) -> Result<()> {
+        let (loads, failures) = {
+            let state = self.session.shared.state.read();
+            (state.loads, state.failures)
+        };
+        _ = self.session.commands.send(Command::Reload);
+        self.wait(cx, |state| match &state.failure {
+            Some((error, _)) if state.failures > failures => Some(Err(error.clone())),
+            _ => (state.loads > loads).then_some(Ok(())),
+        })
+        .await
+    }
+
+    /// Why there is no world, if an attempt that is recent enough to speak for now has failed.
+    fn failure(&self, state: &State, failures_before: &mut Option<u64>) -> Option<Error> {
+        let is_first_look = failures_before.is_none();
+        let before = *failures_before.get_or_insert(state.failures);
+        let (error, at) = state.failure.as_ref()?;
+        if state.failures > before || at.elapsed() < FRESH_FAILURE {
+            return Some(error.clone());
+        }
+        if is_first_look {
+            _ = self.session.commands.send(Command::Reload);
+        }
+        None
+    }
+
+    /// Tries `attempt` now and after every milestone, reporting progress while that takes long.
+    async fn wait<T>(&self, cx: &Context, mut attempt: impl FnMut(&State) -> Option<T>) -> T {
+        let shared = &self.session.shared;
+        let mut milestones = shared.milestones.subscribe();
+        let started = Instant::now();
+        let mut next_report = started + FIRST_REPORT;
+        loop {
+            if let Some(outcome) = attempt(&shared.state.read()) {
+                return outcome;
+            }
+            while tokio::time::timeout_at(next_report.into(), milestones.changed()).await.is_err() {
+                cx.progress(format!("{} ({:.1} s)", shared.state.read().activity, started.elapsed().as_secs_f32()));
+                next_report = Instant::now() + Duration::from_secs(1);
+            }
+        }
+    }
+
+    async fn fetch(&self, key: PackKey, ids: Vec<String>) -> Result<Vec<Doc>> {
+        let offline = || {
+            Error::new(Code::Unreachable, "Compendiums are read from Foundry, which is not answering.")
+                .hint("Check that the world is running.")
+        };
+        let Source::Server(login) = &self.session.shared.source else { return Ok(Vec::new()) };
+        if self.session.shared.state.read().failure.is_some() {
+            return Err(offline());
+        }
+        let (reply, answer) = oneshot::channel();
+        _ = self.session.commands.send(Command::Fetch(key, ids, reply));
+        tokio::time::timeout(login.timeout, answer).await.ok().and_then(Result::ok).unwrap_or_else(|| Err(offline()))
+    }
+}

@@ -1,0 +1,138 @@
+//! An actor as a stat block. dnd5e's derived values are computed; other systems show what they store.
+
+mod block;
+mod dnd5e;
+mod formula;
+mod generic;
+mod pf2e;
+mod stored;
+mod text;
+
+use std::sync::Arc;
+
+pub use block::{Block, Gauge, Line, Pairs, Section, join};
+use gamewarden_op::{Budget, Json, Result};
+pub use stored::{descriptions, facets, statuses};
+pub use text::write_text;
+
+use crate::{
+    markup::{self, Enricher},
+    world::{Doc, Pack, Uuid},
+};
+
+const BIOGRAPHY_BYTES: usize = 500;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum System {
+    /// `legacy` is the 2014 rules.
+    Dnd5e {
+        legacy: bool,
+    },
+    Pf2e,
+    #[default]
+    Other,
+}
+
+impl System {
+    /// The one world setting that sheets depend on.
+    pub const EDITION_SETTING: &str = "dnd5e.rulesVersion";
+
+    pub fn of(id: &str, edition: &str) -> Self {
+        match id {
+            "dnd5e" => Self::Dnd5e { legacy: edition == "legacy" },
+            "pf2e" => Self::Pf2e,
+            _ => Self::Other,
+        }
+    }
+}
+
+pub struct Sheet {
+    pub block: Arc<Block>,
+    /// One for each item, by section.
+    pub lines: Vec<Arc<Line>>,
+    /// Whether all of it fits one answer, with its items' text.
+    pub fits: bool,
+}
+
+impl Sheet {
+    /// The game master's sheet of this version of an actor, built once.
+    pub fn cached(actor: &Doc, system: System, packs: &[Pack]) -> Result<Arc<Self>> {
+        if let Some(sheet) = actor.sheet.get() {
+            return Ok(sheet.clone());
+        }
+        let sheet = Arc::new(Self::build(system, actor.source().json()?, None, packs));
+        Ok(actor.sheet.get_or_init(|| sheet).clone())
+    }
+
+    /// Numbers come from the whole actor, as on a player's sheet in Foundry; names and text from `shown`.
+    pub fn build<'a>(system: System, mut actor: Json<'a>, mut shown: Option<Json<'a>>, packs: &[Pack]) -> Self {
+        let mut notes = Vec::new();
+        if let System::Dnd5e { .. } = system {
+            notes = dnd5e::prepare(&mut actor);
+            // A note may name an effect that the reader does not know of.
+            shown.iter_mut().for_each(|shown| notes = dnd5e::prepare(shown));
+        }
+        let shown = shown.as_ref().unwrap_or(&actor);
+        let words = Words { packs };
+        let mut block = Block { notes, ..identify(shown, &words) };
+        let mut lines = match system {
+            System::Dnd5e { legacy } if dnd5e::is_creature(&actor) => {
+                dnd5e::fill(&mut block, &actor, shown, legacy, &words)
+            }
+            System::Pf2e => pf2e::fill(&mut block, shown, &words),
+            _ => generic::fill(&mut block, shown),
+        };
+        lines.sort_by_key(|line| (line.section, line.level));
+        let fits = Budget::new(Budget::TOOL).spend(&(&block, &lines));
+        Self { block: Arc::new(block), lines: lines.into_iter().map(Arc::new).collect(), fits }
+    }
+
+    /// All that limited permission shows.
+    pub fn outline(shown: &Json<'_>) -> Self {
+        let notes = vec!["This user has limited permission, which shows no statistics.".into()];
+        Self {
+            block: Arc::new(Block { notes, ..identify(shown, &Words { packs: &[] }) }),
+            lines: Vec::new(),
+            fits: true,
+        }
+    }
+}
+
+fn identify(actor: &Json<'_>, words: &Words<'_>) -> Block {
+    let biography =
+        descriptions(actor).into_iter().map(|html| words.plain(html, &|_| None)).find(|text| !text.is_empty());
+    let mut conditions: Vec<String> = statuses(actor).map(Into::into).collect();
+    conditions.sort_unstable();
+    conditions.dedup();
+    let is_condition = |effect: &&Json<'_>| !effect.list("statuses").is_empty() || effect.is_true("disabled");
+    Block {
+        id: actor.text("_id").into(),
+        name: actor.text("name").into(),
+        r#type: actor.text("type").into(),
+        conditions,
+        effects: actor.list("effects").iter().filter(|it| !is_condition(it)).map(|it| it.text("name").into()).collect(),
+        biography: biography.map(|text| gamewarden_op::text::clip(&text, BIOGRAPHY_BYTES).into()).unwrap_or_default(),
+        ..Block::default()
+    }
+}
+
+/// Makes an item's description one line of text.
+///
+/// A sheet outlives changes to other documents, so it names only links into packs.
+struct Words<'a> {
+    packs: &'a [Pack],
+}
+
+impl Words<'_> {
+    fn plain(&self, html: &str, resolve: &dyn Fn(&Enricher<'_>) -> Option<String>) -> String {
+        markup::plain_with(html, &mut |enricher| match (enricher.label, enricher.target()) {
+            (None, Some(target)) => Some(self.name_in_pack(&target).map_or(target, Into::into)),
+            _ => resolve(enricher),
+        })
+    }
+
+    fn name_in_pack(&self, target: &str) -> Option<&str> {
+        let uuid = Uuid::parse(target).filter(|uuid| uuid.steps.is_empty())?;
+        self.packs.iter().find(|pack| Some(&pack.id) == uuid.pack.as_ref())?.name_of(&uuid.id)
+    }
+}

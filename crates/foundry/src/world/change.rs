@@ -1,0 +1,170 @@
+//! Applies the server's `modifyDocument` replies. Applying one twice changes nothing.
+
+use gamewarden_op::Json;
+
+use super::{
+    Doc, Kind, Uuid, World, embedded, is_token_actor,
+    merge::{self, Unsure},
+};
+use crate::sheet::System;
+
+/// What must be read from the server again, because a change did not say enough.
+#[derive(Debug, PartialEq)]
+pub enum Resync {
+    Document(Kind, String),
+    World,
+}
+
+struct Change<'a> {
+    document_type: &'a str,
+    action: &'a str,
+    results: &'a [Json<'a>],
+    recursive: bool,
+    delete_all: bool,
+}
+
+impl World {
+    pub fn apply<'a>(&mut self, reply: &'a Json<'a>) -> Vec<Resync> {
+        let change = Change {
+            document_type: reply.text("type"),
+            action: reply.text("action"),
+            results: reply.list("result"),
+            recursive: !reply.is_false("operation.recursive"),
+            delete_all: reply.is_true("operation.deleteAll"),
+        };
+        let parent = reply.text("operation.parentUuid");
+        let in_compendium = !reply.text("operation.pack").is_empty() || parent.starts_with("Compendium.");
+        if in_compendium || !reply.get("error").is_null() || change.action == "get" {
+            return Vec::new();
+        }
+        if parent.is_empty() {
+            return Kind::of_type(change.document_type).map_or_else(Vec::new, |kind| self.change_roots(kind, &change));
+        }
+        let Some(Uuid { kind: Some(kind), id, steps, .. }) = Uuid::parse(parent) else { return vec![Resync::World] };
+        match self.edit(kind, &id, |root| change_children(root, &steps, &change)) {
+            Ok(()) => Vec::new(),
+            Err(Unsure) => vec![Resync::Document(kind, id)],
+        }
+    }
+
+    /// Takes the server's word on one document: its JSON, or none when it has gone.
+    pub fn replace(&mut self, kind: Kind, id: &str, json: Option<&Json<'_>>) {
+        match json {
+            Some(json) => self.of_mut(kind).put(Doc::from_json(kind, json)),
+            None => self.of_mut(kind).remove([id]),
+        }
+    }
+
+    fn change_roots(&mut self, kind: Kind, change: &Change<'_>) -> Vec<Resync> {
+        if change.action == "delete" {
+            return self.delete_roots(kind, change);
+        }
+        let mut resyncs = Vec::new();
+        for result in change.results.iter().filter(|result| !result.text("_id").is_empty()) {
+            let id = result.text("_id");
+            if change.action == "create" {
+                self.replace(kind, id, Some(result));
+            } else if self
+                .edit(kind, id, |doc| merge::apply(doc, &result.clone().into_owned(), change.recursive))
+                .is_err()
+            {
+                resyncs.push(Resync::Document(kind, id.into()));
+            }
+            if result.is_true("active") && matches!(kind, Kind::Scene | Kind::Combat) {
+                resyncs.extend(self.deactivate_others(kind, id));
+            }
+            if kind == Kind::Setting && self.of(kind).get(id).is_some_and(|it| it.name == System::EDITION_SETTING) {
+                resyncs.push(Resync::World);
+            }
+        }
+        resyncs
+    }
+
+    fn delete_roots(&mut self, kind: Kind, change: &Change<'_>) -> Vec<Resync> {
+        if change.delete_all {
+            let ids: Vec<_> = self.of(kind).iter().map(|doc| doc.id.clone()).collect();
+            self.of_mut(kind).remove(ids.iter().map(|id| id.as_str()));
+        }
+        let ids = || change.results.iter().map(Json::as_text).filter(|id| !id.is_empty());
+        self.of_mut(kind).remove(ids());
+        // Before v14 nothing says what became of a deleted folder's contents.
+        let orphans = || Kind::all().flat_map(|kind| self.of(kind).iter()).any(|doc| ids().any(|id| doc.folder == id));
+        if kind == Kind::Folder && orphans() { vec![Resync::World] } else { Vec::new() }
+    }
+
+    /// Before v14 the server does this without a broadcast. There is one active scene; for combats, ask.
+    fn deactivate_others(&mut self, kind: Kind, id: &str) -> Vec<Resync> {
+        let others: Vec<_> = self.of(kind).iter().filter(|doc| doc.active && doc.id != id).cloned().collect();
+        if kind == Kind::Combat {
+            return others.iter().map(|doc| Resync::Document(kind, doc.id.to_string())).collect();
+        }
+        for other in others {
+            _ = self.edit(kind, &other.id, |scene| {
+                scene.set("active", Json::Bool(false));
+                Ok(())
+            });
+        }
+        Vec::new()
+    }
+
+    /// Keeps what `change` did even when it is unsure: that is the best guess until the server answers.
+    fn edit(
+        &mut self,
+        kind: Kind,
+        id: &str,
+        change: impl FnOnce(&mut Json<'_>) -> Result<(), Unsure>,
+    ) -> Result<(), Unsure> {
+        let source = self.of(kind).get(id).ok_or(Unsure)?.source();
+        let mut json = source.json().map_err(|_| Unsure)?;
+        let outcome = change(&mut json);
+        json.set("_id", id.to_owned().into());
+        self.replace(kind, id, Some(&json));
+        outcome
+    }
+}
+
+fn change_children(root: &mut Json<'_>, steps: &[(&str, String)], change: &Change<'_>) -> Result<(), Unsure> {
+    let mut parent = root;
+    for (document_type, id) in steps {
+        parent = match embedded(document_type) {
+            Some((_, field)) => children(parent, field)?.iter_mut().find(|it| it.text("_id") == id).ok_or(Unsure)?,
+            None => parent.slot("delta"),
+        };
+    }
+    let results = change.results.iter().map(|result| result.clone().into_owned());
+    if is_token_actor(change.document_type) {
+        let delta = parent.slot("delta");
+        return results.into_iter().try_for_each(|result| match change.action {
+            "update" => merge::apply(delta, &result, change.recursive),
+            _ => Err(Unsure),
+        });
+    }
+
+    let list = children(parent, embedded(change.document_type).ok_or(Unsure)?.1)?;
+    if change.action == "delete" {
+        let ids: foldhash::HashSet<&str> = change.results.iter().map(Json::as_text).collect();
+        list.retain(|child| !change.delete_all && !ids.contains(child.text("_id")));
+        // Deleting what a token inherits leaves a tombstone, which the reply does not show.
+        return if steps.iter().any(|(name, _)| is_token_actor(name)) { Err(Unsure) } else { Ok(()) };
+    }
+    let places: foldhash::HashMap<String, usize> =
+        list.iter().enumerate().map(|(at, child)| (child.text("_id").to_owned(), at)).collect();
+    let mut outcome = Ok(());
+    for result in results {
+        match (change.action, places.get(result.text("_id"))) {
+            ("create", Some(&at)) => list[at] = result,
+            ("create", None) => list.push(result),
+            (_, Some(&at)) => outcome = merge::apply(&mut list[at], &result, change.recursive).and(outcome),
+            (_, None) => outcome = Err(Unsure),
+        }
+    }
+    outcome
+}
+
+fn children<'p, 'a>(parent: &'p mut Json<'a>, field: &str) -> Result<&'p mut Vec<Json<'a>>, Unsure> {
+    let slot = parent.slot(field);
+    if slot.is_null() {
+        *slot = Json::List(Vec::new());
+    }
+    if let Json::List(list) = slot { Ok(list) } else { Err(Unsure) }
+}

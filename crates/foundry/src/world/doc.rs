@@ -1,0 +1,91 @@
+use std::sync::{Arc, OnceLock};
+
+use compact_str::CompactString;
+use gamewarden_op::Json;
+use parking_lot::Mutex;
+
+use super::{
+    Kind, Ownership,
+    source::{Excerpt, SharedText, Source},
+};
+use crate::sheet::Sheet;
+
+/// One version of a top-level document. A change makes a new one, which empties what was derived from it.
+///
+/// Only the fields that lists and permission checks need are parsed; the rest stays text until asked for.
+pub struct Doc {
+    pub kind: Kind,
+    pub id: CompactString,
+    pub name: CompactString,
+    pub subtype: CompactString,
+    pub folder: CompactString,
+    pub ownership: Ownership,
+    /// Scenes and combats.
+    pub active: bool,
+    /// Users.
+    pub role: u8,
+    /// Chat messages, in milliseconds.
+    pub timestamp: i64,
+    source: Mutex<Source>,
+    /// An actor's stat block, as a game master sees it.
+    pub sheet: OnceLock<Arc<Sheet>>,
+}
+
+impl Doc {
+    /// The keys that [`Doc::new`] reads.
+    pub const HEAD_KEYS: [&str; 12] = [
+        "_id",
+        "name",
+        "key",
+        "type",
+        "folder",
+        "ownership",
+        "active",
+        "role",
+        "timestamp",
+        "author",
+        "whisper",
+        "blind",
+    ];
+
+    pub(super) fn new(kind: Kind, head: &Json<'_>, source: Source) -> Self {
+        let ownership = match kind {
+            Kind::Message => Ownership::of_message(head.text("author"), head.list("whisper"), head.is_true("blind")),
+            Kind::User | Kind::Combat => Ownership::everyone(),
+            _ => Ownership::read(head.get("ownership")),
+        };
+        Self {
+            kind,
+            id: head.text("_id").into(),
+            name: head.text(if kind == Kind::Setting { "key" } else { "name" }).into(),
+            subtype: head.text("type").into(),
+            folder: head.text("folder").into(),
+            ownership,
+            active: head.is_true("active"),
+            role: head.number("role").unwrap_or(0.0) as u8,
+            timestamp: head.number("timestamp").unwrap_or(0.0) as i64,
+            source: Mutex::new(source),
+            sheet: OnceLock::new(),
+        }
+    }
+
+    pub fn from_json(kind: Kind, json: &Json<'_>) -> Self {
+        let text = json.to_string();
+        let range = 0..text.len();
+        Self::new(kind, json, Source::within(&(Arc::new(text) as SharedText), range))
+    }
+
+    /// The whole document, secrets included. Operations get it through a view instead.
+    pub fn source(&self) -> Excerpt {
+        let source = self.source.lock().clone();
+        source.open()
+    }
+
+    pub(super) fn move_source(&self, source: Source) {
+        *self.source.lock() = source;
+    }
+
+    pub fn uuid(&self) -> String {
+        format!("{}.{}", self.kind.document_type(), self.id)
+    }
+}

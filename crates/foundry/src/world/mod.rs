@@ -1,0 +1,76 @@
+//! Our copy of a world, whole and unfiltered. Only a [`crate::view::View`] shows it to operations.
+
+mod change;
+mod collection;
+mod doc;
+mod kind;
+mod load;
+mod merge;
+mod ownership;
+mod packs;
+mod source;
+mod uuid;
+
+pub use change::Resync;
+pub use collection::Collection;
+use compact_str::CompactString;
+pub use doc::Doc;
+use gamewarden_op::Json;
+pub use kind::{Kind, embedded, is_embedded_field, is_token_actor};
+pub use merge::overlay_delta;
+pub use ownership::{Level, Ownership, Viewer};
+pub use packs::Pack;
+pub use source::{SharedText, pack};
+pub use uuid::Uuid;
+
+use crate::sheet::System;
+
+#[derive(Default)]
+pub struct World {
+    pub about: About,
+    /// The user who logged in.
+    pub user_id: CompactString,
+    pub online: foldhash::HashSet<CompactString>,
+    pub paused: bool,
+    pub packs: std::sync::Arc<[Pack]>,
+    collections: [Collection; Kind::COUNT],
+}
+
+#[derive(Default)]
+pub struct About {
+    pub id: String,
+    pub title: String,
+    /// HTML.
+    pub description: String,
+    pub system_id: String,
+    pub system_version: Option<String>,
+    pub foundry_version: Option<String>,
+    pub system: System,
+}
+
+impl World {
+    pub fn of(&self, kind: Kind) -> &Collection {
+        &self.collections[kind as usize]
+    }
+
+    pub fn of_mut(&mut self, kind: Kind) -> &mut Collection {
+        &mut self.collections[kind as usize]
+    }
+
+    pub fn set_presence(&mut self, user_id: &str, is_online: bool) {
+        if is_online {
+            self.online.insert(user_id.into());
+        } else {
+            self.online.remove(user_id);
+        }
+    }
+
+    /// A world setting's value, which Foundry stores as JSON inside a string.
+    pub fn setting(&self, key: &str) -> Option<Json<'static>> {
+        let setting = self.of(Kind::Setting).iter().find(|doc| doc.name == key)?.source();
+        match setting.json().ok()?.remove("value") {
+            Json::Text(inner) => Json::parse(&inner).ok().map(Json::into_owned),
+            plain => Some(plain.into_owned()),
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! An operation's command and its arguments, both derived from its input schema.
+
+use clap::{Arg, ArgAction, ArgMatches, Command};
+use gamewarden_op::{Arguments, Definition, text::kebab};
+use serde_json::Value;
+
+pub fn command(definition: &Definition) -> Command {
+    let spec = definition.spec;
+    let flags = definition.parameters().map(|(name, schema)| {
+        let mut help = schema["description"].as_str().unwrap_or_default().trim_end_matches('.').to_owned();
+        if let Some(choices) = schema["enum"].as_array() {
+            help += &format!(": {}", choices.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(", "));
+        }
+        if let Some(default) = schema.get("default") {
+            help += &format!(" [default: {default}]");
+        }
+        let placeholder = kebab(name).trim_end_matches("-id").to_uppercase();
+        let arg = Arg::new(name.clone()).value_name(placeholder).help(help).required(definition.requires(name));
+        match schema["type"].as_str() {
+            // So that a name of several words needs no quotes.
+            _ if spec.positional == Some(name) => arg.num_args(1..),
+            Some("boolean") => arg
+                .long(kebab(name))
+                .num_args(0..=1)
+                .require_equals(true)
+                .default_missing_value("true")
+                .value_name("BOOL"),
+            Some("array") => arg.long(kebab(name)).action(ArgAction::Append).value_delimiter(','),
+            _ => arg.long(kebab(name)).allow_negative_numbers(true),
+        }
+    });
+    Command::new(spec.command)
+        .about(spec.title)
+        .long_about(format!("{}\n\nAs a tool: {}", spec.description, spec.name))
+        .alias(spec.name)
+        .alias(spec.name.replace('_', "-"))
+        .args(flags)
+}
+
+/// Values stay as typed where they do not fit, so that the pipeline's validation words the error.
+pub fn collect(definition: &Definition, matches: &ArgMatches) -> Arguments {
+    let value = |(name, schema): (&String, &Value)| {
+        let words: Vec<&str> = matches.get_many::<String>(name)?.map(String::as_str).collect();
+        let value = match (schema["type"].as_str(), words.join(" ")) {
+            (Some("array"), _) => words.into(),
+            (Some("string"), text) => text.into(),
+            (_, text) => serde_json::from_str(&text).unwrap_or(text.into()),
+        };
+        Some((name.clone(), value))
+    };
+    definition.parameters().filter_map(value).collect()
+}

@@ -1,0 +1,74 @@
+//! The commands and global flags.
+
+use clap::{Arg, ArgAction, Command, builder::PossibleValuesParser, value_parser};
+
+use super::arguments;
+use crate::{CATALOGUE, VERSION};
+
+const EXAMPLES: &str = "\
+Examples:
+  gamewarden --demo foundry search dragon
+  gamewarden --demo foundry actor Verrax
+  gamewarden --demo call search_actors '{\"creatureType\": \"dragon\"}' --json
+
+For your own world, set FOUNDRY_URL, FOUNDRY_USERNAME and FOUNDRY_PASSWORD.";
+
+pub fn command() -> Command {
+    let games = CATALOGUE.toolsets().iter().map(|toolset| group(toolset.name, toolset.about).defer(with_operations));
+    let call = Command::new("call")
+        .about("Call a tool by its MCP name, or read a resource")
+        .arg(Arg::new("tool").value_name("TOOL").required(true).help("A name or URI from `gamewarden tools`"))
+        .arg(Arg::new("arguments").value_name("JSON").help("Its arguments as an object, or - to read them from stdin"));
+    let serve =
+        group("serve", "Serve an AI assistant").subcommand(Command::new("mcp").about("Speak MCP on stdin and stdout"));
+    let idle = Arg::new("idle-seconds").long("idle-seconds").value_parser(value_parser!(u64)).default_value("300");
+    let hub = group("hub", "The background process that holds the game connections")
+        .subcommand(Command::new("status").about("Show whether it runs, and its connections"))
+        .subcommand(Command::new("stop").about("Stop it. The next call starts it again"))
+        .subcommand(Command::new("run").hide(true).arg(idle));
+    group("gamewarden", "Connects AI assistants and people to games")
+        .version(VERSION)
+        .after_help(EXAMPLES)
+        .args(global_flags().map(|flag| flag.global(true).help_heading("Global options")))
+        .subcommands(games)
+        .subcommands([call, Command::new("tools").about("List the tools and resources"), serve, hub])
+}
+
+fn group(name: &'static str, about: &'static str) -> Command {
+    Command::new(name).about(about).subcommand_required(true).arg_required_else_help(true)
+}
+
+/// Deferred, so that `serve mcp` and the hub do not pay for schemas at their start.
+fn with_operations(game: Command) -> Command {
+    let tools =
+        CATALOGUE.definitions().filter(|(toolset, it)| toolset.name == game.get_name() && !it.spec.is_resource());
+    let commands: Vec<_> = tools.map(|(_, definition)| arguments::command(definition)).collect();
+    game.subcommands(commands)
+}
+
+fn global_flags() -> [Arg; 6] {
+    let switch =
+        |name: &'static str, help: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
+    let valued = |name: &'static str, value: &'static str, help: &'static str| {
+        Arg::new(name).long(name).value_name(value).help(help)
+    };
+    let toolsets = PossibleValuesParser::new(CATALOGUE.toolsets().iter().map(|toolset| toolset.name));
+    [
+        switch("json", "Print JSON, for scripts"),
+        switch("demo", "Use the built-in sample world"),
+        valued("as-user", "NAME", "Show only what this Foundry user may see (needs a game master's login)"),
+        switch("read-only", "Offer nothing that changes a game"),
+        valued("toolsets", "A,B", "Offer these toolsets, configured or not")
+            .value_delimiter(',')
+            .value_parser(toolsets),
+        valued("pipe", "NAME", "The hub's socket"),
+    ]
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_operation_clashes_with_another_or_with_a_global_flag() {
+        super::command().debug_assert();
+    }
+}

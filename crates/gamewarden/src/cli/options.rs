@@ -1,0 +1,72 @@
+//! What the global flags and the configuration mean together.
+
+use clap::ArgMatches;
+use gamewarden_engine::Scope;
+use gamewarden_foundry::{self as foundry, Settings, Source};
+use gamewarden_link::Home;
+use gamewarden_op::{Code, Error, Result};
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
+
+use crate::{CATALOGUE, config::Config, hub::Locator, profile::Profile};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum FrontEnd {
+    Terminal,
+    Assistant,
+}
+
+pub struct Options<'a> {
+    flags: &'a ArgMatches,
+    home: Home,
+    pub config: Config,
+}
+
+impl<'a> Options<'a> {
+    pub fn load(flags: &'a ArgMatches) -> Result<Self> {
+        let home = Home::locate()?;
+        let config = Config::load(&home);
+        start_logging(config.get("LOG_LEVEL"));
+        Ok(Self { flags, home, config })
+    }
+
+    pub fn locator(&self) -> Locator {
+        Locator::new(self.home.clone(), self.flags.get_one::<String>("pipe").cloned())
+    }
+
+    pub fn profile(&self, front_end: FrontEnd) -> Profile {
+        let foundry = self.foundry();
+        let is_configured = !foundry.as_ref().is_err_and(|error| error.code == Code::NotConfigured);
+        let toolsets = match (self.flags.get_many::<String>("toolsets"), front_end) {
+            (Some(chosen), _) => chosen.cloned().collect(),
+            (None, FrontEnd::Terminal) => CATALOGUE.toolsets().iter().map(|toolset| toolset.name.into()).collect(),
+            (None, FrontEnd::Assistant) => Vec::from_iter(is_configured.then(|| foundry::TOOLSET.into())),
+        };
+        let scope = Scope { toolsets, read_only: self.flags.get_flag("read-only") };
+        Profile { scope, foundry, patient: front_end == FrontEnd::Terminal }
+    }
+
+    fn foundry(&self) -> Result<Settings> {
+        let as_user = self.flags.get_one::<String>("as-user").cloned();
+        // An unset variable in a script must not turn a player's view into the game master's.
+        if as_user.as_ref().is_some_and(|name| name.trim().is_empty()) {
+            return Err(Error::invalid("--as-user is empty.").hint("Give a user's name."));
+        }
+        if self.flags.get_flag("demo") {
+            return Ok(Settings { source: Source::Demo, as_user });
+        }
+        let login = self.config.foundry()?;
+        if login.exposes_password() {
+            tracing::warn!("the password travels unencrypted to {}; use https:// if you can", login.url);
+        }
+        Ok(Settings { source: Source::Server(login), as_user })
+    }
+}
+
+/// Only our own crates log below warnings: a library's debug output could hold a session or a password.
+pub fn start_logging(level: Option<&str>) {
+    let level = level.and_then(|level| level.parse().ok()).unwrap_or(LevelFilter::INFO);
+    let targets = Targets::new().with_target("gamewarden", level).with_default(level.min(LevelFilter::ERROR));
+    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+    tracing_subscriber::registry().with(targets).with(lines).init();
+}

@@ -1,0 +1,75 @@
+//! A client's settings, from its environment, `.env` in the working folder, and `config.toml`.
+
+mod dotenv;
+mod foundry;
+mod toml_file;
+
+use std::{collections::BTreeMap, io, path::Path};
+
+use gamewarden_link::Home;
+use gamewarden_op::{Code, Error, Result};
+
+/// No real settings file comes near this.
+const LARGEST_FILE: u64 = 1 << 20;
+
+/// One place's settings, under their variable names.
+struct Layer {
+    /// How messages name the place.
+    origin: String,
+    /// Where its relative paths start.
+    folder: std::path::PathBuf,
+    values: BTreeMap<String, String>,
+}
+
+impl Layer {
+    fn get(&self, name: &str) -> Option<&str> {
+        self.values.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
+    }
+}
+
+pub struct Config {
+    /// In order of precedence. One that cannot be read matters only when it is needed.
+    layers: [Result<Layer>; 3],
+}
+
+impl Config {
+    pub fn load(home: &Home) -> Self {
+        let here = std::env::current_dir().unwrap_or_default();
+        let variables = std::env::vars_os()
+            .map(|(name, value)| (name.to_string_lossy().to_uppercase(), value.to_string_lossy().into()));
+        let environment = Layer { origin: "the environment".into(), folder: here.clone(), values: variables.collect() };
+        let dotenv = read_file(&here.join(".env"), |text| Ok(dotenv::parse(text)));
+        Self { layers: [Ok(environment), dotenv, read_file(&home.file("config.toml"), toml_file::parse)] }
+    }
+
+    /// A setting that is not part of a login, from the first place that has it.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.layers.iter().flatten().find_map(|layer| layer.get(name))
+    }
+}
+
+fn read_file(path: &Path, parse: fn(&str) -> Result<BTreeMap<String, String>>) -> Result<Layer> {
+    let origin = path.display().to_string();
+    let bytes = match std::fs::metadata(path) {
+        Ok(found) if found.len() > LARGEST_FILE => Err(io::Error::other("it is over 1 MiB")),
+        // Python users often have a folder named .env.
+        Ok(found) if !found.is_dir() => std::fs::read(path),
+        _ => Ok(Vec::new()),
+    };
+    let bytes =
+        bytes.map_err(|error| invalid(format!("Cannot read {origin}: {error}.")).hint("Repair or remove the file."))?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    if text.contains('\0') {
+        return Err(not_utf8(&origin));
+    }
+    let values = parse(&text).map_err(|error| Error { message: format!("{origin}: {}", error.message), ..error })?;
+    Ok(Layer { origin, folder: path.parent().unwrap_or(path).into(), values })
+}
+
+fn invalid(message: String) -> Error {
+    Error::new(Code::InvalidConfig, message)
+}
+
+fn not_utf8(origin: &str) -> Error {
+    invalid(format!("The text of {origin} is not UTF-8.")).hint("Save it as UTF-8.")
+}

@@ -1,0 +1,32 @@
+//! The hub: one background process for each user, which owns the game connections.
+
+mod launch;
+mod remote;
+mod server;
+mod visitor;
+
+use std::time::UNIX_EPOCH;
+
+use gamewarden_foundry::Connection;
+pub use launch::Locator;
+pub use remote::Remote;
+use serde::{Deserialize, Serialize};
+pub use server::run;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Status {
+    pub running: bool,
+    pub pid: u32,
+    pub version: String,
+    pub socket: String,
+    pub uptime_seconds: u64,
+    pub clients: usize,
+    pub foundry: Vec<Connection>,
+}
+
+/// When a binary was written, in seconds since 1970.
+fn built(program: &std::path::Path) -> u64 {
+    let modified = program.metadata().and_then(|found| found.modified());
+    modified.ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).map_or(0, |age| age.as_secs())
+}

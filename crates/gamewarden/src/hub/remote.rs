@@ -1,0 +1,101 @@
+//! The pipeline as a client reaches it: through whichever hub is running, or a new one.
+
+use std::{sync::Arc, time::Instant};
+
+use gamewarden_engine::CALL_LIMIT;
+use gamewarden_link::{
+    Client, Lost,
+    protocol::{self, Attach, Call},
+};
+use gamewarden_op::{Answer, Arguments, Effect, Error, Listing, ProgressSink, Result, Service};
+use serde::{Serialize, de::DeserializeOwned};
+use tokio::sync::Mutex;
+
+use super::{Locator, launch::PATIENCE};
+use crate::{CATALOGUE, profile::Profile};
+
+/// A hub can go while it is being found, so a few losses in a row are nothing unusual.
+const ATTEMPTS: usize = 3;
+
+#[derive(Clone)]
+pub struct Remote(Arc<Inner>);
+
+struct Inner {
+    locator: Locator,
+    profile: Profile,
+    client: Mutex<Option<Arc<Client>>>,
+}
+
+impl Remote {
+    pub fn new(locator: Locator, profile: Profile) -> Self {
+        Self(Arc::new(Inner { locator, profile, client: Mutex::default() }))
+    }
+
+    /// The open connection, or a new one. Attaching makes the hub start loading this profile's games.
+    pub async fn connect(&self) -> Result<Arc<Client>> {
+        let Inner { locator, profile, client } = &*self.0;
+        let mut held = client.lock().await;
+        for _ in 0..ATTEMPTS {
+            if let Some(open) = held.as_ref().filter(|client| client.is_open()) {
+                return Ok(open.clone());
+            }
+            let client = locator.find_or_start().await?;
+            let attach = Attach { protocol: protocol::VERSION, profile };
+            let attached = tokio::time::timeout(PATIENCE, client.request::<()>(protocol::ATTACH, &attach, None)).await;
+            if let Ok(outcome) = attached.map_err(|_| locator.is_stuck())? {
+                outcome?;
+                *held = Some(Arc::new(client));
+            }
+        }
+        held.clone().ok_or_else(hub_keeps_ending)
+    }
+
+    /// `attempts` above 1 is only for requests that are safe to repeat.
+    async fn request<T: DeserializeOwned + Send + 'static>(
+        &self,
+        method: &str,
+        params: &(impl Serialize + Sync),
+        progress: Option<ProgressSink>,
+        attempts: usize,
+    ) -> Result<T> {
+        let progress = progress.map(Arc::new);
+        let asking = async {
+            for _ in 0..attempts {
+                match self.connect().await?.request(method, params, progress.clone()).await {
+                    Ok(outcome) => return outcome,
+                    Err(Lost) => tracing::info!("the hub went away during a call"),
+                }
+            }
+            Err(hub_keeps_ending())
+        };
+        // The hub keeps the limit itself; this is for a hub that is frozen.
+        let limit = CALL_LIMIT + std::time::Duration::from_secs(1);
+        tokio::time::timeout(limit, asking).await.unwrap_or_else(|_| Err(self.0.locator.is_stuck()))
+    }
+}
+
+impl Service for Remote {
+    async fn list(&self) -> Vec<Listing> {
+        // Without a hub the tools are still listed, so that calling one can say what is wrong.
+        let listed = self.request(protocol::LIST, &(), None, ATTEMPTS).await;
+        listed.unwrap_or_else(|_| CATALOGUE.list(&self.0.profile.scope))
+    }
+
+    async fn call(&self, name: &str, arguments: Arguments, progress: Option<ProgressSink>) -> Result<Answer> {
+        let started = Instant::now();
+        let is_read = CATALOGUE.definitions().any(|(_, it)| it.spec.name == name && it.spec.effect == Effect::Read);
+        let call = Call { name: name.into(), arguments };
+        let outcome = self.request(protocol::CALL, &call, progress, if is_read { ATTEMPTS } else { 1 }).await;
+        tracing::debug!(
+            "{name:?}: {:?} in {:.1?}",
+            outcome.as_ref().map(|_| "answered").map_err(|it| it.code),
+            started.elapsed()
+        );
+        outcome
+    }
+}
+
+fn hub_keeps_ending() -> Error {
+    Error::failed("The hub ended before it answered, so the outcome is unknown.")
+        .hint("See hub.log in Gamewarden's home folder.")
+}

@@ -1,0 +1,95 @@
+//! How a client finds the hub, and how there comes to be only one.
+
+use std::{
+    fs::{self, File, TryLockError},
+    io,
+    time::{Duration, Instant},
+};
+
+use gamewarden_op::{Error, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::Home;
+
+const ADDRESS_FILE: &str = "hub.json";
+const HUB_LOCK: &str = "hub.lock";
+const START_LOCK: &str = "start.lock";
+const LOCK_PATIENCE: Duration = Duration::from_secs(10);
+
+/// The content of `hub.json`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Address {
+    pub pid: u32,
+    pub socket: String,
+    pub version: String,
+    /// When the hub's binary was written, in seconds since 1970. It orders builds of one version.
+    pub built: u64,
+}
+
+impl Address {
+    /// Where the hub is, if one runs. The file that a killed hub left behind does not count.
+    pub fn find(home: &Home) -> Option<Self> {
+        let address = serde_json::from_slice(&fs::read(home.file(ADDRESS_FILE)).ok()?).ok()?;
+        HubLock::is_held(home).then_some(address)
+    }
+}
+
+/// Held by the hub for as long as it lives. The system releases it when the hub is killed.
+pub struct HubLock {
+    home: Home,
+    _file: File,
+}
+
+impl HubLock {
+    pub async fn acquire(home: &Home) -> Result<Self> {
+        let file = lock(home, HUB_LOCK, "Another hub is running and does not answer.").await?;
+        _ = fs::remove_file(home.file(ADDRESS_FILE));
+        Ok(Self { home: home.clone(), _file: file })
+    }
+
+    pub fn is_held(home: &Home) -> bool {
+        File::open(home.file(HUB_LOCK))
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    pub fn publish(&self, address: &Address) -> Result<()> {
+        let write = || -> io::Result<()> {
+            let draft = self.home.file("hub.json.new");
+            fs::write(&draft, serde_json::to_vec(address)?)?;
+            fs::rename(draft, self.home.file(ADDRESS_FILE))
+        };
+        write().map_err(|error| self.home.unusable(&error))
+    }
+
+    pub fn withdraw(&self) {
+        _ = fs::remove_file(self.home.file(ADDRESS_FILE));
+    }
+}
+
+/// Held by a client while it starts a hub, so that many first calls start one.
+pub struct StartLock {
+    _file: File,
+}
+
+impl StartLock {
+    pub async fn acquire(home: &Home) -> Result<Self> {
+        Ok(Self { _file: lock(home, START_LOCK, "Another command is stuck starting the hub.").await? })
+    }
+}
+
+async fn lock(home: &Home, name: &str, stuck: &str) -> Result<File> {
+    home.create()?;
+    let file = File::options().create(true).truncate(false).write(true).open(home.file(name));
+    let file = file.map_err(|error| home.unusable(&error))?;
+    let deadline = Instant::now() + LOCK_PATIENCE;
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::Error(error)) => return Err(home.unusable(&error)),
+            Err(TryLockError::WouldBlock) if Instant::now() > deadline => {
+                return Err(Error::failed(stuck).hint("End the `gamewarden` processes, then try again."));
+            }
+            Err(TryLockError::WouldBlock) => tokio::time::sleep(Duration::from_millis(2)).await,
+        }
+    }
+}

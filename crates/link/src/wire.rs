@@ -1,0 +1,109 @@
+//! JSON-RPC messages, one to a line.
+
+use gamewarden_op::{Error, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
+
+pub const MESSAGE_LIMIT: usize = 16 << 20;
+
+/// JSON-RPC wants a number. Our own code travels in `data`.
+const APPLICATION_ERROR: i32 = -32000;
+
+/// Any incoming message. Payloads stay unparsed until their type is known.
+#[derive(Deserialize)]
+pub struct Message<'a> {
+    pub id: Option<u64>,
+    pub method: Option<&'a str>,
+    #[serde(borrow)]
+    pub params: Option<&'a RawValue>,
+    #[serde(borrow)]
+    pub result: Option<&'a RawValue>,
+    pub error: Option<Fault>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Fault {
+    code: i32,
+    message: String,
+    pub data: Error,
+}
+
+/// The parameters of both notifications.
+#[derive(Serialize, Deserialize)]
+pub struct About {
+    pub id: u64,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub message: String,
+}
+
+#[derive(Serialize)]
+struct Outgoing<'a, Body> {
+    jsonrpc: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    method: Option<&'a str>,
+    #[serde(flatten)]
+    body: Body,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Body<T> {
+    Params(T),
+    Result(T),
+    Error(Fault),
+}
+
+/// A request, or without an id a notification.
+pub fn request(id: Option<u64>, method: &str, params: &impl Serialize) -> Result<Vec<u8>> {
+    line(&Outgoing { jsonrpc: "2.0", id, method: Some(method), body: Body::Params(params) })
+}
+
+pub fn response(id: Option<u64>, outcome: Result<Box<RawValue>>) -> Vec<u8> {
+    let body = match outcome {
+        Ok(result) => Body::Result(result),
+        Err(data) => Body::Error(Fault { code: APPLICATION_ERROR, message: data.message.clone(), data }),
+    };
+    line(&Outgoing { jsonrpc: "2.0", id, method: None, body }).unwrap_or_else(|error| response(id, Err(error)))
+}
+
+fn line(message: &impl Serialize) -> Result<Vec<u8>> {
+    let mut line = Vec::with_capacity(512);
+    serde_json::to_writer(&mut line, message).map_err(|error| Error::failed(format!("Cannot send: {error}.")))?;
+    if line.len() > MESSAGE_LIMIT {
+        return Err(too_long());
+    }
+    line.push(b'\n');
+    Ok(line)
+}
+
+fn too_long() -> Error {
+    Error::invalid(format!("The message is over {} MiB.", MESSAGE_LIMIT >> 20)).hint("Send less at a time.")
+}
+
+pub struct Reader<R> {
+    stream: BufReader<R>,
+    line: Vec<u8>,
+}
+
+impl<R: AsyncRead + Unpin> Reader<R> {
+    pub fn new(stream: R) -> Self {
+        Self { stream: BufReader::with_capacity(32 << 10, stream), line: Vec::new() }
+    }
+
+    /// The next message, or `None` once the other end has gone. Safe to cancel.
+    pub async fn next(&mut self) -> Result<Option<Message<'_>>> {
+        if self.line.ends_with(b"\n") {
+            self.line.clear();
+            self.line.shrink_to(64 << 10);
+        }
+        let room = (MESSAGE_LIMIT + 1 - self.line.len()) as u64;
+        let read = (&mut self.stream).take(room).read_until(b'\n', &mut self.line).await;
+        if read.is_err() || !self.line.ends_with(b"\n") {
+            return if self.line.len() > MESSAGE_LIMIT { Err(too_long()) } else { Ok(None) };
+        }
+        serde_json::from_slice(&self.line).map_err(|_| Error::invalid("The line is not a JSON-RPC message.")).map(Some)
+    }
+}

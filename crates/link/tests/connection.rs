@@ -1,0 +1,73 @@
+use std::{sync::Arc, time::Duration};
+
+use gamewarden_link::{Client, Handler, MESSAGE_LIMIT, serve};
+use gamewarden_op::{Code, Error, Progress, ProgressSink, Result};
+use serde_json::value::RawValue;
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt, DuplexStream},
+    sync::{Mutex, mpsc},
+};
+
+/// `hold` keeps a lock until it is cancelled; `pass` needs that lock.
+#[derive(Default)]
+struct Gate(Mutex<()>);
+
+impl Handler for Gate {
+    async fn handle(&self, method: &str, params: &str, progress: ProgressSink) -> Result<Box<RawValue>> {
+        match method {
+            "hold" => {
+                let _held = self.0.lock().await;
+                progress(Progress { message: "holding".into() });
+                std::future::pending().await
+            }
+            "pass" => drop(self.0.lock().await),
+            "echo" => {}
+            _ => return Err(Error::new(Code::NotFound, "No.").hint("Try echo.")),
+        }
+        Ok(RawValue::from_string(params.into()).unwrap())
+    }
+}
+
+fn served() -> (DuplexStream, tokio::task::JoinHandle<()>) {
+    let (ours, theirs) = tokio::io::duplex(1 << 16);
+    (ours, tokio::spawn(async move { serve(theirs, &Gate::default()).await }))
+}
+
+#[tokio::test]
+async fn a_slow_request_reports_progress_blocks_no_other_and_is_cancelled_when_dropped() {
+    let client = Client::new(served().0);
+    let (sender, mut reports) = mpsc::unbounded_channel();
+    let sink: ProgressSink = Box::new(move |progress| sender.send(progress.message).unwrap());
+    tokio::select! {
+        _ = client.request::<()>("hold", &(), Some(Arc::new(sink))) => panic!("hold never answers"),
+        echoed = async {
+            assert_eq!(reports.recv().await.unwrap(), "holding");
+            client.request::<String>("echo", &"a\nb", None).await
+        } => assert_eq!(echoed.unwrap().unwrap(), "a\nb"),
+    }
+    let passed = tokio::time::timeout(Duration::from_secs(20), client.request::<u8>("pass", &1, None)).await;
+    assert_eq!(passed.unwrap().unwrap().unwrap(), 1);
+}
+
+#[tokio::test]
+async fn errors_arrive_whole_and_a_dead_server_is_a_lost_request() {
+    let (stream, server) = served();
+    let client = Client::new(stream);
+    let error = client.request::<()>("other", &(), None).await.unwrap().unwrap_err();
+    assert_eq!(error, Error::new(Code::NotFound, "No.").hint("Try echo."));
+    server.abort();
+    assert!(client.request::<()>("hold", &(), None).await.is_err());
+}
+
+#[tokio::test]
+async fn an_oversized_message_is_refused_at_either_end() {
+    let large = "x".repeat(MESSAGE_LIMIT + 1);
+    let refused = Client::new(served().0).request::<String>("echo", &large, None).await.unwrap().unwrap_err();
+    assert!(refused.message.contains("16 MiB"));
+
+    let (mut stream, _) = served();
+    stream.write_all(large.as_bytes()).await.unwrap();
+    let mut reply = String::new();
+    stream.read_to_string(&mut reply).await.unwrap();
+    assert!(reply.contains("16 MiB"), "{reply}");
+}

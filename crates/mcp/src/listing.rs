@@ -1,0 +1,19 @@
+use gamewarden_op::{Effect, Listing};
+use rmcp::model::{Resource, Tool, ToolAnnotations};
+
+pub const RESOURCE_TYPE: &str = "application/json";
+
+/// All four hints are given, since a missing one means "destructive" and "open world".
+pub fn tool(listing: Listing) -> Tool {
+    let reads = listing.effect == Effect::Read;
+    Tool::new(listing.name, listing.description, listing.input_schema)
+        .with_title(listing.title)
+        .with_raw_output_schema(listing.output_schema)
+        .with_annotations(
+            ToolAnnotations::new().read_only(reads).destructive(!reads).idempotent(reads).open_world(false),
+        )
+}
+
+pub fn resource(listing: Listing) -> Resource {
+    Resource::new(listing.name, listing.title).with_description(listing.description).with_mime_type(RESOURCE_TYPE)
+}
