@@ -24,9 +24,11 @@ use crate::{
 #[derive(Debug)]
 pub struct Lost;
 
+/// Parses a result while its line is still at hand, and wakes the caller.
+type Deliver = Box<dyn FnOnce(Result<&str>) + Send>;
+
 struct Waiter {
-    /// Parses the result while the line is still at hand, and wakes the caller.
-    deliver: Box<dyn FnOnce(Result<&str>) + Send>,
+    deliver: Deliver,
     progress: Option<Arc<ProgressSink>>,
 }
 

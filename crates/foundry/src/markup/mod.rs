@@ -15,11 +15,12 @@ pub type Resolve<'r> = &'r mut dyn FnMut(&Enricher<'_>) -> Option<String>;
 
 /// The words that a reader sees, on one line.
 pub fn plain(html: &str) -> String {
-    plain_with(html, &mut |_| None)
+    Writer::new(Style::Words, &mut |_| None).convert(html)
 }
 
+/// As [`plain`], for an answer: secret blocks are marked.
 pub fn plain_with(html: &str, resolve: Resolve<'_>) -> String {
-    Writer::new(Style::Plain, resolve).convert(html)
+    Writer::new(Style::Line, resolve).convert(html)
 }
 
 /// `resolve` answers in Markdown.
@@ -82,7 +83,7 @@ Ale
 >
 > Hush
 
-\<b>![Map](m.webp)";
+\<b> ![Map](m.webp)";
         assert_eq!(markdown(html, &mut |_| None), expected);
     }
 

@@ -10,7 +10,10 @@ const DEEPEST: usize = 12;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
-    Plain,
+    /// Only what was written: for the index.
+    Words,
+    /// One line, with secrets marked so that nobody reads them out.
+    Line,
     Markdown,
 }
 
@@ -81,6 +84,7 @@ impl<'r> Writer<'r> {
             Token::Text(text) => self.text(text),
             Token::Open(tag) if self.style == Style::Markdown => self.open(tag),
             Token::Close(name, _) if self.style == Style::Markdown => self.close(name),
+            Token::Open(tag) if self.style == Style::Line && is_secret_block(tag) => self.words(" (Secret:) "),
             Token::Open(tag) => self.separate(gap_around(&tag.name)),
             Token::Close(name, _) => self.separate(gap_around(name)),
         });
@@ -110,8 +114,8 @@ impl<'r> Writer<'r> {
             }
             if !word.is_empty() {
                 match self.style {
-                    Style::Plain => self.write(word),
                     Style::Markdown => self.write(&escape_markdown(word)),
+                    _ => self.write(word),
                 }
             }
         }
@@ -130,7 +134,7 @@ impl<'r> Writer<'r> {
     }
 
     fn separate(&mut self, gap: Gap) {
-        let one_line = self.style == Style::Plain || self.cells.is_some();
+        let one_line = self.style != Style::Markdown || self.cells.is_some();
         let gap = if one_line && gap > Gap::Space { Gap::Space } else { gap };
         if gap > self.gap {
             self.gap = gap;
@@ -197,7 +201,7 @@ impl<'r> Writer<'r> {
         }
         self.block(name);
         match name {
-            _ if gap_around(name) == Gap::Paragraph && secrets::is_hidden(tag, Hide::Secrets) => {
+            _ if is_secret_block(tag) => {
                 self.push(name, "> ", "", "");
                 self.write("**Secret**");
                 self.separate(Gap::Paragraph);
@@ -276,6 +280,10 @@ impl<'r> Writer<'r> {
             self.write(&("|---".repeat(cells) + "|"));
         }
     }
+}
+
+fn is_secret_block(tag: &Tag) -> bool {
+    gap_around(&tag.name) == Gap::Paragraph && secrets::is_hidden(tag, Hide::Secrets)
 }
 
 fn is_unseen(tag: &str) -> bool {

@@ -1,17 +1,12 @@
 use std::{borrow::Cow, sync::Arc};
 
-use futures_util::{SinkExt, StreamExt};
+use futures_util::{StreamExt, stream::BoxStream};
 use gamewarden_op::{Error, Json, Result};
 use reqwest::{Method, StatusCode, Upgraded, header};
 use serde::Serialize;
-use tokio_tungstenite::{
-    WebSocketStream,
-    tungstenite::{
-        self, Message,
-        handshake::client::generate_key,
-        protocol::{Role, WebSocketConfig},
-    },
-};
+use soketto::connection::{self, Builder, Mode, Receiver, Sender};
+use tokio::io::BufReader;
+use tokio_util::compat::{Compat, TokioAsyncReadCompatExt};
 
 use super::{
     http::{Http, unreachable},
@@ -42,34 +37,24 @@ pub enum Incoming {
     Heartbeat,
 }
 
+type Stream = Compat<BufReader<Upgraded>>;
+
 pub struct Socket {
-    stream: WebSocketStream<Upgraded>,
+    sender: Sender<Stream>,
+    /// A stream keeps its place when a wait for it is cancelled. Frames other than text come as empty strings.
+    frames: BoxStream<'static, Result<String>>,
     last_id: u64,
 }
 
 impl Socket {
     /// Connects with the client's session, and returns the id of the user that it is signed in as, if any.
     pub async fn open(http: &mut Http<'_>) -> Result<(Self, Option<String>)> {
-        // v13 takes the session from the query, and v14 from the cookie.
-        let session: String =
-            url::form_urlencoded::byte_serialize(http.session().unwrap_or_default().as_bytes()).collect();
-        let path =
-            format!("/{}/?session={session}&EIO=4&transport=websocket", http.login.socket_path.trim_matches('/'));
-        let request = (http.request(Method::GET, &path))
-            .header(header::CONNECTION, "Upgrade")
-            .header(header::UPGRADE, "websocket")
-            .header(header::SEC_WEBSOCKET_VERSION, "13")
-            .header(header::SEC_WEBSOCKET_KEY, generate_key());
-        let response = http.send(request).await?;
-        if response.status() != StatusCode::SWITCHING_PROTOCOLS {
-            return Err(unreachable(format!("{} refused a WebSocket, with {}.", http.login.url, response.status()))
-                .hint("A proxy in front of Foundry must pass WebSocket upgrades and cookies."));
-        }
-        let upgraded = response.upgrade().await.map_err(|error| http.explain(error))?;
-        let limits =
-            WebSocketConfig::default().max_message_size(Some(LARGEST_MESSAGE)).max_frame_size(Some(LARGEST_MESSAGE));
-        let mut socket =
-            Self { stream: WebSocketStream::from_raw_socket(upgraded, Role::Client, Some(limits)).await, last_id: 0 };
+        let mut builder = Builder::new(BufReader::new(upgrade(http).await?).compat(), Mode::Client);
+        builder.set_max_frame_size(LARGEST_MESSAGE);
+        builder.set_max_message_size(LARGEST_MESSAGE);
+        let (sender, receiver) = builder.finish();
+        let frames = futures_util::stream::unfold(receiver, |mut it| async { Some((read_frame(&mut it).await, it)) });
+        let mut socket = Self { sender, frames: frames.boxed(), last_id: 0 };
         loop {
             if let Incoming::Event(payload) = socket.next().await?
                 && let [name, session] = payload.json().unwrap_or_default().items()
@@ -84,37 +69,67 @@ impl Socket {
     pub async fn ask(&mut self, arguments: impl Serialize) -> Result<u64> {
         self.last_id += 1;
         let arguments = serde_json::to_string(&arguments).map_err(|error| Error::failed(error.to_string()))?;
-        self.send(Message::text(format!("42{}{arguments}", self.last_id))).await?;
+        self.send(&format!("42{}{arguments}", self.last_id)).await?;
         Ok(self.last_id)
     }
 
     pub async fn ping(&mut self) -> Result<()> {
-        self.send(Message::Ping(Default::default())).await
+        self.sender.send_ping([0_u8; 0][..].try_into().expect("it is short enough")).await.map_err(lost)?;
+        self.sender.flush().await.map_err(lost)
     }
 
     pub async fn next(&mut self) -> Result<Incoming> {
-        let frame = match self.stream.next().await.transpose().map_err(lost)? {
-            Some(Message::Text(frame)) => frame,
-            Some(Message::Close(_)) | None => return Err(closed()),
-            Some(_) => return Ok(Incoming::Heartbeat),
+        let frame = self.frames.next().await.ok_or_else(closed)??;
+        let packet = packet::parse(&frame);
+        let payload = |start| {
+            let mended = if let Cow::Owned(mended) = packet::mend_surrogates(&frame) { mended } else { frame };
+            Payload { text: Arc::new(mended), start }
         };
-        let payload = |start| match packet::mend_surrogates(&frame) {
-            Cow::Borrowed(_) => Payload { text: Arc::new(frame.clone()), start },
-            Cow::Owned(mended) => Payload { text: Arc::new(mended), start },
-        };
-        match packet::parse(&frame) {
+        match packet {
             Packet::Event(start) => return Ok(Incoming::Event(payload(start))),
             Packet::Ack { id, start } => return Ok(Incoming::Ack(id, payload(start))),
             Packet::Closed => return Err(closed()),
-            Packet::Open => self.send(Message::text("40")).await?,
-            Packet::Ping => self.send(Message::text("3")).await?,
+            Packet::Open => self.send("40").await?,
+            Packet::Ping => self.send("3").await?,
             Packet::Connected | Packet::Other => {}
         }
         Ok(Incoming::Heartbeat)
     }
 
-    async fn send(&mut self, message: Message) -> Result<()> {
-        self.stream.send(message).await.map_err(lost)
+    async fn send(&mut self, text: &str) -> Result<()> {
+        self.sender.send_text(text).await.map_err(lost)?;
+        self.sender.flush().await.map_err(lost)
+    }
+}
+
+/// The upgrade goes through the HTTP client, so that both have the same cookies and trust.
+async fn upgrade(http: &mut Http<'_>) -> Result<Upgraded> {
+    // v13 takes the session from the query, and v14 from the cookie.
+    let session: String = url::form_urlencoded::byte_serialize(http.session().unwrap_or_default().as_bytes()).collect();
+    let path = format!("/{}/?session={session}&EIO=4&transport=websocket", http.login.socket_path.trim_matches('/'));
+    let nonce = jiff::Timestamp::now().as_nanosecond().to_le_bytes();
+    let request = (http.request(Method::GET, &path))
+        .header(header::CONNECTION, "Upgrade")
+        .header(header::UPGRADE, "websocket")
+        .header(header::SEC_WEBSOCKET_VERSION, "13")
+        .header(header::SEC_WEBSOCKET_KEY, data_encoding::BASE64.encode(&nonce));
+    let response = http.send(request).await?;
+    if response.status() != StatusCode::SWITCHING_PROTOCOLS {
+        return Err(unreachable(format!("{} refused a WebSocket, with {}.", http.login.url, response.status()))
+            .hint("A proxy in front of Foundry must pass WebSocket upgrades and cookies."));
+    }
+    response.upgrade().await.map_err(|error| http.explain(error))
+}
+
+/// Each message gets a buffer of its own, so a world's is freed with its last document.
+async fn read_frame(receiver: &mut Receiver<Stream>) -> Result<String> {
+    let mut bytes = Vec::new();
+    match receiver.receive(&mut bytes).await.map_err(lost)? {
+        soketto::Incoming::Data(data) if data.is_text() => {
+            String::from_utf8(bytes).map_err(|error| lost(connection::Error::Utf8(error.utf8_error())))
+        }
+        soketto::Incoming::Closed(_) => Err(closed()),
+        _ => Ok(String::new()),
     }
 }
 
@@ -122,13 +137,14 @@ fn closed() -> Error {
     unreachable("Foundry closed the connection.".into()).hint("Check that the world is running.")
 }
 
-fn lost(error: tungstenite::Error) -> Error {
+fn lost(error: connection::Error) -> Error {
     match error {
-        tungstenite::Error::Capacity(_) => {
+        connection::Error::MessageTooLarge { .. }
+        | connection::Error::Codec(soketto::base::Error::PayloadTooLarge { .. }) => {
             Error::failed(format!("The world is larger than {} MiB.", LARGEST_MESSAGE >> 20))
                 .hint("Move unused documents into compendiums.")
         }
-        tungstenite::Error::Protocol(_) => closed(),
+        connection::Error::Closed => closed(),
         other => {
             unreachable(format!("The connection to Foundry broke: {other}.")).hint("Check that the world is running.")
         }

@@ -27,8 +27,8 @@ pub struct Content {
     pub child: CompactString,
     pub name: CompactString,
     pub text: Box<str>,
-    /// Absent for most entries, which keeps them small.
-    pub facets: Option<Box<Facets>>,
+    /// Shared among a document's parts, which mostly have the same few.
+    pub facets: Option<Arc<Facets>>,
 }
 
 pub struct Entry {
@@ -60,8 +60,8 @@ impl Entry {
     }
 
     pub(super) fn is_same(&self, other: &Self) -> bool {
-        (&self.content, &self.ownership, self.lowest, self.highest, &self.doc.name)
-            == (&other.content, &other.ownership, other.lowest, other.highest, &other.doc.name)
+        (&self.content, &self.ownership, self.lowest, self.highest, &self.doc.name, self.doc.timestamp)
+            == (&other.content, &other.ownership, other.lowest, other.highest, &other.doc.name, other.doc.timestamp)
     }
 
     /// For game masters only: a player may know the document by another name.
@@ -109,11 +109,17 @@ fn contents(kind: Kind, json: &Json<'_>) -> Vec<Content> {
         names.dedup();
         names.join(", ").replace('&', "&amp;").replace('<', "&lt;")
     };
+    let shared = std::cell::RefCell::new(Vec::<Arc<Facets>>::new());
+    let share = |facets: Facets| {
+        let mut shared = shared.borrow_mut();
+        let known = shared.iter().rev().take(32).find(|known| ***known == facets).cloned();
+        known.unwrap_or_else(|| shared.push_mut(Arc::new(facets)).clone())
+    };
     let of = |part: &Json<'_>, texts: &[&str], facets: Option<Facets>| Content {
         child: if std::ptr::addr_eq(part, json) { "" } else { part.text("_id") }.into(),
         name: part.text("name").into(),
         text: texts.iter().filter(|text| !text.is_empty()).copied().collect::<Vec<_>>().join("<br>").into(),
-        facets: facets.map(Box::new),
+        facets: facets.map(share),
     };
     let item = |item: &Json<'_>| of(item, &sheet::descriptions(item), Some(sheet::facets(item)));
     match kind {

@@ -24,7 +24,7 @@ impl Filter<'_> {
 
     pub fn admits(&self, entry: &Entry) -> bool {
         let is = |wanted: Option<&str>, value: &str| wanted.is_none_or(|wanted| same_word(wanted, value));
-        is(self.subtype, entry.subtype())
+        self.subtype.is_none_or(|wanted| same_word(wanted, entry.subtype()))
             && self.folders.as_ref().is_none_or(|folders| folders.contains(&entry.doc.folder))
             && (!self.needs_facets() || {
                 let facets = entry.facets();

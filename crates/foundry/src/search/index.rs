@@ -36,6 +36,8 @@ pub(super) struct Slot {
     pub entry: Entry,
     /// How many terms a query for exactly its name has.
     pub name_terms: u8,
+    /// The document's, kept here so that ranking need not fetch it.
+    pub timestamp: i64,
 }
 
 #[derive(Default)]
@@ -108,7 +110,7 @@ impl Index {
         }
         self.places.entry(entry.doc.id.clone()).or_insert(number..number).end = number + 1;
         let name_terms = words::asked(&entry.content.name).len().min(255) as u8;
-        self.slots.push(Some(Slot { entry, name_terms }));
+        self.slots.push(Some(Slot { timestamp: entry.doc.timestamp, entry, name_terms }));
     }
 
     fn post(&mut self, text: &str, entry: u32, field: u8, offset: usize) {

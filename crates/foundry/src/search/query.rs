@@ -12,7 +12,7 @@ use super::{
     index::{Posting, field},
     snippet, words,
 };
-use crate::world::Doc;
+use crate::world::{Doc, Kind};
 
 const MOST_WORDS: usize = 64;
 /// Words that first appear this close together are likely one phrase.
@@ -21,10 +21,10 @@ const PHRASE_BYTES: u16 = 80;
 /// How well a term fits a word of the query.
 mod fit {
     pub const EXACT: f32 = 1.0;
-    pub const SINGULAR: f32 = 0.8;
     pub const PREFIX: f32 = 0.7;
     pub const INSIDE_NAME: f32 = 0.5;
-    pub const TYPO: f32 = 0.4;
+    pub const SINGULAR: f32 = 0.35;
+    pub const TYPO: f32 = 0.3;
 }
 
 pub struct Query {
@@ -36,6 +36,7 @@ pub struct Query {
 pub struct Hit<'a> {
     entry: &'a Entry,
     score: f32,
+    timestamp: i64,
     /// Where the text first matches, unless the name alone explains the hit.
     text_at: Option<u16>,
 }
@@ -75,7 +76,7 @@ impl Query {
         let found = self.words.iter().map(|word| self.candidates(index, word)).reduce(intersect);
         let Some(found) = found else {
             let all = index.entries().filter(|entry| admit(entry));
-            return all.map(|entry| Hit { entry, score: 0.0, text_at: None }).collect();
+            return all.map(|entry| Hit { entry, score: 0.0, timestamp: entry.doc.timestamp, text_at: None }).collect();
         };
         let hit = |candidate: Candidate| {
             let slot = index.slots[candidate.entry as usize].as_ref()?;
@@ -83,6 +84,7 @@ impl Query {
             let is_own = candidate.name_score > 0.0 || candidate.span.is_some();
             (is_own && admit(&slot.entry)).then(|| Hit {
                 entry: &slot.entry,
+                timestamp: slot.timestamp,
                 score: self.score(&candidate, &slot.entry, slot.name_terms),
                 text_at: candidate.span.filter(|_| candidate.name_fit == 0.0).map(|(first, _)| first),
             })
@@ -94,13 +96,20 @@ impl Query {
     fn score(&self, found: &Candidate, entry: &Entry, name_terms: u8) -> f32 {
         let words = self.words.len() as f32;
         let name = 100.0 * found.name_score / words + 30.0 * found.name_score / f32::from(name_terms.max(1));
-        if found.name_fit > 0.0 {
-            let is_exact = found.name_fit == fit::EXACT && usize::from(name_terms) == self.words.len();
-            return if is_exact { 10_000.0 } else { 1_000.0 + name };
-        }
         let is_phrase = words > 1.0 && found.span.is_some_and(|(first, last)| last - first < PHRASE_BYTES);
         let length = 1.0 + (entry.content.text.len() as f32 / 4_000.0).sqrt();
-        name + (20.0 * found.text_score / words + if is_phrase { 10.0 } else { 0.0 }) / length
+        let text = (20.0 * found.text_score / words + if is_phrase { 10.0 } else { 0.0 }) / length;
+        if found.name_fit > 0.0 {
+            let is_whole_name = usize::from(name_terms) == self.words.len();
+            return match found.name_fit {
+                fit::EXACT if is_whole_name => 10_000.0,
+                fit::SINGULAR if is_whole_name => 5_000.0,
+                // In prose, the word as it was typed counts for more than a title that has its singular.
+                fit::SINGULAR if entry.doc.kind == Kind::Journal => text + 0.1,
+                _ => name + if entry.is_child() { 1_000.0 } else { 1_040.0 },
+            };
+        }
+        name + text
     }
 
     fn candidates(&self, index: &Index, word: &str) -> Vec<Candidate> {
@@ -134,7 +143,6 @@ impl Query {
         if word.starts_with(words::is_unspaced) {
             return terms;
         }
-        terms.extend(singulars(word).filter_map(|singular| number(&singular)).map(|term| (term, fit::SINGULAR)));
         if !word.bytes().all(|byte| byte.is_ascii_digit()) {
             let after = index.sorted.range::<str, _>((std::ops::Bound::Excluded(word), std::ops::Bound::Unbounded));
             let longer = after.take_while(|(term, _)| term.starts_with(word));
@@ -150,6 +158,7 @@ impl Query {
                 terms.extend(term.map(|term| (term, fit::INSIDE_NAME)));
             }
         }
+        terms.extend(singulars(word).filter_map(|singular| number(&singular)).map(|term| (term, fit::SINGULAR)));
         if self.forgiving {
             let near = index.sorted.iter().filter_map(|(term, number)| Some((*number, typos(word, term)?)));
             terms.extend(near.map(|(term, typos)| (term, fit::TYPO / typos.max(1) as f32)));
@@ -247,14 +256,14 @@ impl<'a> Hit<'a> {
         self.text_at.map(|at| snippet::around(&self.entry.content.text, at, query))
     }
 
-    /// Among equals: a document before what is carried or a page, new chat first, then by name.
+    /// Among equals: a document before what is carried or a page, new chat first, by name, then as indexed.
     fn order(&self, other: &Self) -> Ordering {
         let (a, b) = (self.entry, other.entry);
         (other.score.total_cmp(&self.score))
             .then_with(|| a.is_child().cmp(&b.is_child()))
-            .then_with(|| b.doc.timestamp.cmp(&a.doc.timestamp))
+            .then_with(|| other.timestamp.cmp(&self.timestamp))
             .then_with(|| a.content.name.cmp(&b.content.name))
-            .then_with(|| (&a.doc.id, &a.content.child).cmp(&(&b.doc.id, &b.content.child)))
+            .then_with(|| std::ptr::from_ref(a).cmp(&std::ptr::from_ref(b)))
     }
 }
 

@@ -179,8 +179,11 @@ impl<'w> View<'w> {
     }
 
     pub fn count(&self, kind: Kind) -> usize {
-        let sees_all = self.viewer.is_gm && !matches!(kind, Kind::Message | Kind::Setting);
-        if sees_all { self.world.of(kind).iter().len() } else { self.all(kind).count() }
+        if !self.viewer.is_gm || kind == Kind::Setting {
+            return self.all(kind).count();
+        }
+        let docs = self.world.of(kind);
+        docs.iter().len() - docs.private().filter(|doc| self.see(doc).is_none()).count()
     }
 
     pub fn active_scene(&self) -> Option<Seen<'w>> {

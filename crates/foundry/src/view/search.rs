@@ -39,7 +39,9 @@ impl<'w> View<'w> {
     pub fn search(&self, scopes: &[Scope], query: &Query, filter: &Filter<'_>) -> Vec<Hit<'w>> {
         let hits = |scope: &Scope| {
             let index = self.world.of(scope.kind()).index();
-            query.run(index, |entry| scope.admits(entry) && entry.is_for(self.level_on(entry)) && filter.admits(entry))
+            query.run(index, |entry| {
+                scope.admits(entry) && entry.is_for(self.level_on(scope.kind(), entry)) && filter.admits(entry)
+            })
         };
         scopes.iter().flat_map(hits).collect()
     }
@@ -49,7 +51,11 @@ impl<'w> View<'w> {
         Seen { doc: hit.unredacted(), level: self.level(hit.unredacted()) }
     }
 
-    fn level_on(&self, entry: &Entry) -> Level {
+    fn level_on(&self, kind: Kind, entry: &Entry) -> Level {
+        // Most searches are a game master's, and this spares them a look at each document.
+        if self.viewer.is_gm && kind != Kind::Message {
+            return Level::Gm;
+        }
         match (self.level(&entry.doc), &entry.ownership) {
             (Level::None, _) => Level::None,
             (level, Some(page)) => page.level(&self.viewer, level),

@@ -10,6 +10,8 @@ use crate::search::Index;
 #[derive(Default)]
 pub struct Collection {
     docs: IndexMap<CompactString, Arc<Doc>, foldhash::fast::RandomState>,
+    /// Those that even a game master may not see. They are few, which makes counting the rest quick.
+    private: foldhash::HashSet<CompactString>,
     text_index: Option<Index>,
     /// Stands in while the text index is being built.
     name_index: OnceLock<Index>,
@@ -24,11 +26,18 @@ impl Collection {
         self.docs.values()
     }
 
+    pub fn private(&self) -> impl Iterator<Item = &Arc<Doc>> {
+        self.private.iter().filter_map(|id| self.get(id))
+    }
+
     pub fn put(&mut self, doc: Doc) {
         let doc = Arc::new(doc);
         self.name_index.take();
         if let Some(index) = &mut self.text_index {
             index.put(&doc);
+        }
+        if doc.ownership.is_private() {
+            self.private.insert(doc.id.clone());
         }
         self.docs.insert(doc.id.clone(), doc);
     }
@@ -36,6 +45,7 @@ impl Collection {
     pub fn remove<'a>(&mut self, ids: impl IntoIterator<Item = &'a str>) {
         let ids: foldhash::HashSet<&str> = ids.into_iter().collect();
         self.name_index.take();
+        self.private.retain(|id| !ids.contains(id.as_str()));
         self.docs.retain(|id, _| !ids.contains(id.as_str()));
         if let Some(index) = &mut self.text_index {
             ids.into_iter().for_each(|id| index.remove(id));

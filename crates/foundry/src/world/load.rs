@@ -1,13 +1,10 @@
 //! Splits the server's `world` reply into documents in one pass, without building a tree of it.
 
-use std::fmt;
-
 use gamewarden_op::{Error, Json, Result};
-use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use serde_json::value::RawValue;
 
 use super::{
-    About, Collection, Doc, Kind, Pack, World,
+    About, Doc, Kind, Pack, World,
+    scan::{Malformed, Scanner},
     source::{SharedText, Source},
 };
 use crate::sheet::System;
@@ -15,14 +12,12 @@ use crate::sheet::System;
 impl World {
     /// `text` holds the world's object from byte `start` on. What follows the object is ignored.
     pub fn load(text: &SharedText, start: usize) -> Result<Self> {
-        let mut parser = serde_json::Deserializer::from_str(&(**text).as_ref()[start..]);
         let unreadable = |why: String| {
             Error::failed(format!("Foundry's answer is not a world that Gamewarden can read: {why}."))
                 .hint("Check that a world is running, on Foundry 12 or later.")
         };
-        // Serde's messages can quote the input, which is not ours to show.
         let world =
-            parser.deserialize_map(WorldReader(text)).map_err(|e| unreadable(format!("byte {}", e.column())))?;
+            read_world(text, start).map_err(|Malformed(at)| unreadable(format!("it is malformed at byte {at}")))?;
         match world.of(Kind::User).get(&world.user_id) {
             Some(_) => Ok(world),
             None => Err(unreadable("it does not list the user who logged in".into())),
@@ -30,38 +25,54 @@ impl World {
     }
 }
 
-struct WorldReader<'a>(&'a SharedText);
-
-impl<'de> Visitor<'de> for WorldReader<'_> {
-    type Value = World;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a world")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<World, A::Error> {
-        let mut world = World::default();
-        let mut rest = Json::object();
-        while let Some(key) = map.next_key::<String>()? {
-            match (Kind::of_key(&key), key.as_str()) {
-                (Some(kind), _) => *world.of_mut(kind) = map.next_value_seed(CollectionReader(self.0, kind))?,
-                (_, "packs") => {
-                    let packs: Option<Vec<Fields<'_>>> = map.next_value()?;
-                    let pack = |it: &Fields<'_>| Pack::new(&it.pick(&["id", "type", "ownership"]), it.raw("index"));
-                    world.packs = packs.iter().flatten().map(pack).collect();
+fn read_world(text: &SharedText, start: usize) -> Result<World, Malformed> {
+    let (mut world, mut packs, mut rest) = (World::default(), Vec::new(), Json::object());
+    Scanner::new((**text).as_ref(), start).object(|scanner, key| match (Kind::of_key(key), key) {
+        (Some(kind), _) => scanner.list(|scanner| {
+            let start = scanner.position();
+            let head = pick(scanner, &Doc::HEAD_KEYS, |_, _| {})?;
+            world.of_mut(kind).put(Doc::new(kind, &head, Source::within(text, start..scanner.position())));
+            Ok(())
+        }),
+        (_, "packs") => scanner.list(|scanner| {
+            let mut index = "";
+            let manifest = pick(scanner, &["id", "type", "ownership"], |key, value| {
+                if key == "index" {
+                    index = value;
                 }
-                (_, "userId" | "activeUsers" | "paused" | "release" | "world" | "system") => {
-                    *rest.slot(&key) = map.next_value()?;
-                }
-                _ => _ = map.next_value::<IgnoredAny>()?,
-            }
+            })?;
+            packs.push(Pack::new(&manifest, index));
+            Ok(())
+        }),
+        (_, "userId" | "activeUsers" | "paused" | "release" | "world" | "system") => {
+            scanner.value().map(|value| *rest.slot(key) = Json::parse(value).unwrap_or_default())
         }
-        world.user_id = rest.text("userId").into();
-        world.online = rest.list("activeUsers").iter().map(|id| id.as_text().into()).collect();
-        world.paused = rest.is_true("paused");
-        world.about = about(&rest, world.setting(System::EDITION_SETTING).unwrap_or_default().as_text());
-        Ok(world)
-    }
+        _ => scanner.value().map(drop),
+    })?;
+    world.packs = packs.into();
+    world.user_id = rest.text("userId").into();
+    world.online = rest.list("activeUsers").iter().map(|id| id.as_text().into()).collect();
+    world.paused = rest.is_true("paused");
+    world.about = about(&rest, world.setting(System::EDITION_SETTING).unwrap_or_default().as_text());
+    Ok(world)
+}
+
+/// Parses the wanted members of an object, and shows `other` the text of the rest.
+fn pick<'a>(
+    scanner: &mut Scanner<'a>,
+    keys: &[&str],
+    mut other: impl FnMut(&str, &'a str),
+) -> Result<Json<'a>, Malformed> {
+    let mut picked = Vec::with_capacity(keys.len());
+    scanner.object(|scanner, key| {
+        let value = scanner.value()?;
+        match keys.contains(&key) {
+            true => picked.push((key.into(), Json::parse(value).map_err(|_| Malformed(scanner.position()))?)),
+            false => other(key, value),
+        }
+        Ok(())
+    })?;
+    Ok(Json::Object(picked))
 }
 
 fn about(reply: &Json<'_>, edition: &str) -> About {
@@ -77,87 +88,6 @@ fn about(reply: &Json<'_>, edition: &str) -> About {
             .map(|(generation, build)| format!("{generation}.{build}"))
             .or_else(|| reply.first_text(&["world.coreVersion"]).map(Into::into)),
         system: System::of(system_id, edition),
-    }
-}
-
-struct CollectionReader<'a>(&'a SharedText, Kind);
-
-impl<'de> DeserializeSeed<'de> for CollectionReader<'_> {
-    type Value = Collection;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Collection, D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-impl<'de> Visitor<'de> for CollectionReader<'_> {
-    type Value = Collection;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a list of documents")
-    }
-
-    fn visit_unit<E>(self) -> Result<Collection, E> {
-        Ok(Collection::default())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Collection, A::Error> {
-        let Self(shared, kind) = self;
-        let text = (**shared).as_ref();
-        let offset = |part: &str| part.as_ptr().addr() - text.as_ptr().addr();
-        let mut collection = Collection::default();
-        while let Some(fields) = list.next_element::<Fields<'_>>()? {
-            let (Some((first, _)), Some((_, last))) = (fields.0.first(), fields.0.last()) else { continue };
-            // The fields borrow from the text, so the braces around them give the document's place in it.
-            let after = offset(last) + last.len();
-            let braces = text[..offset(first)].rfind('{').zip(text[after..].find('}'));
-            let (open, close) = braces.ok_or_else(|| de::Error::custom("a document without braces"))?;
-            collection.put(Doc::new(
-                kind,
-                &fields.pick(&Doc::HEAD_KEYS),
-                Source::within(shared, open..after + close + 1),
-            ));
-        }
-        Ok(collection)
-    }
-}
-
-/// An object's keys, with their quotes, and values: all still text.
-struct Fields<'a>(Vec<(&'a str, &'a str)>);
-
-impl<'a> Fields<'a> {
-    fn named(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        self.0.iter().map(|(key, value)| (key.trim_matches('"'), *value))
-    }
-
-    fn raw(&self, key: &str) -> &'a str {
-        self.named().find(|(name, _)| *name == key).map_or("null", |(_, value)| value)
-    }
-
-    fn pick(&self, keys: &[&str]) -> Json<'a> {
-        let wanted = self.named().filter(|(key, _)| keys.contains(key));
-        Json::Object(wanted.map(|(key, value)| (key.into(), Json::parse(value).unwrap_or_default())).collect())
-    }
-}
-
-impl<'de> serde::Deserialize<'de> for Fields<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self(Vec::with_capacity(24)))
-    }
-}
-
-impl<'de> Visitor<'de> for Fields<'de> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a document")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some((key, value)) = map.next_entry::<&RawValue, &RawValue>()? {
-            self.0.push((key.get(), value.get()));
-        }
-        Ok(self)
     }
 }
 

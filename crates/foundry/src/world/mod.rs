@@ -8,6 +8,7 @@ mod load;
 mod merge;
 mod ownership;
 mod packs;
+mod scan;
 mod source;
 mod uuid;
 

@@ -58,6 +58,10 @@ impl Ownership {
         Self { default: top.default.or(self.default), users, private: false }
     }
 
+    pub fn is_private(&self) -> bool {
+        self.private
+    }
+
     pub fn is_inherited(&self) -> bool {
         self.default.is_none() && self.users.is_empty()
     }

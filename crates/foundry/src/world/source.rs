@@ -7,14 +7,21 @@ use gamewarden_op::{Error, Json, Result};
 use super::Doc;
 
 /// Neighbours compress well together, and a block of this size still opens in microseconds.
-const BLOCK_BYTES: usize = 64 << 10;
+const BLOCK_BYTES: usize = 32 << 10;
+const DICTIONARY_BYTES: usize = 48 << 10;
 
 pub type SharedText = Arc<dyn AsRef<str> + Send + Sync>;
 
 #[derive(Clone)]
 enum Buffer {
     Text(SharedText),
-    Packed(Arc<[u8]>),
+    Packed(Arc<Block>),
+}
+
+struct Block {
+    bytes: Box<[u8]>,
+    /// The start of the collection, which has the keys that all of its documents repeat.
+    dictionary: Arc<[u8]>,
 }
 
 #[derive(Clone)]
@@ -33,7 +40,8 @@ impl Source {
         match self.buffer {
             Buffer::Text(text) => Excerpt { text, range },
             Buffer::Packed(block) => {
-                let mut bytes = lz4_flex::block::decompress_size_prepended(&block).expect("we compressed this block");
+                let mut bytes = lz4_flex::block::decompress_size_prepended_with_dict(&block.bytes, &block.dictionary)
+                    .expect("we compressed this block");
                 bytes.truncate(range.end);
                 bytes.drain(..range.start);
                 let text = String::from_utf8(bytes).expect("a whole document of the text that we compressed");
@@ -64,6 +72,8 @@ impl Excerpt {
 
 /// Moves documents into compressed blocks, so that the download they point into can be freed.
 pub fn pack(docs: &[Arc<Doc>]) {
+    let sample = docs.iter().flat_map(|doc| doc.source().as_str().as_bytes().to_vec());
+    let dictionary: Arc<[u8]> = sample.take(DICTIONARY_BYTES).collect();
     let mut block = String::new();
     let mut members = Vec::new();
     for (n, doc) in docs.iter().enumerate() {
@@ -71,7 +81,8 @@ pub fn pack(docs: &[Arc<Doc>]) {
         block.push_str(doc.source().as_str());
         members.push((doc, start..block.len() as u32));
         if block.len() >= BLOCK_BYTES || n + 1 == docs.len() {
-            let buffer = Buffer::Packed(lz4_flex::block::compress_prepend_size(block.as_bytes()).into());
+            let bytes = lz4_flex::block::compress_prepend_size_with_dict(block.as_bytes(), &dictionary)[..].into();
+            let buffer = Buffer::Packed(Arc::new(Block { bytes, dictionary: dictionary.clone() }));
             for (doc, range) in members.drain(..) {
                 doc.move_source(Source { buffer: buffer.clone(), range });
             }

@@ -1,0 +1,40 @@
+//! The demo world as a fixture, and ways to change it.
+
+use serde_json::{Value, json};
+
+pub const GM: &str = "userGamemaster00";
+pub const PLAYER_ONE: &str = "userPlayerOne000";
+pub const BRANNOCH: &str = "heroBrannoch0000";
+pub const GOBLIN: &str = "ashGoblin0000000";
+pub const BRIDGE: &str = "sceneBridge00000";
+pub const ROAD: &str = "journalRoad00000";
+
+pub fn demo() -> Value {
+    serde_json::from_str(gamewarden_foundry::DEMO_WORLD).unwrap()
+}
+
+pub fn named<'a>(list: &'a mut Value, name: &str) -> &'a mut Value {
+    list.as_array_mut().unwrap().iter_mut().find(|document| document["name"] == name).unwrap()
+}
+
+pub fn push(list: &mut Value, document: Value) {
+    match list {
+        Value::Array(documents) => documents.push(document),
+        absent => *absent = json!([document]),
+    }
+}
+
+pub fn page(id: &str, name: &str, html: &str) -> Value {
+    json!({"_id": id, "name": name, "type": "text", "text": {"content": html}, "ownership": {"default": -1}})
+}
+
+/// One that every player may read.
+pub fn journal(id: &str, name: &str, pages: Vec<Value>) -> Value {
+    json!({"_id": id, "name": name, "pages": pages, "ownership": {"default": 2}})
+}
+
+/// What a server broadcasts after a write.
+pub fn change(document_type: &str, action: &str, parent: &str, result: Value) -> Value {
+    let parent = Some(parent).filter(|parent| !parent.is_empty());
+    json!({"type": document_type, "action": action, "operation": {"parentUuid": parent, "pack": null}, "result": result})
+}
