@@ -106,7 +106,9 @@ impl<'a> Activity<'a> {
         let roll = ["save", "check"].into_iter().find(|kind| *kind == self.kind()).map(|kind| self.stored.get(kind))?;
         let difficulty = match roll.text("dc.calculation") {
             "" => formula::evaluate(&self.substitute(&as_term(roll.at("dc.formula")))).filter(|dc| *dc > 0.0),
-            "spellcasting" => self.spell_ability().map(|ability| self.creature.difficulty(ability)),
+            "spellcasting" => {
+                Some(self.spell_ability().map_or(8.0 + self.creature.proficiency, |it| self.creature.difficulty(it)))
+            }
             ability => Some(self.creature.difficulty(ability)),
         };
         let difficulty =

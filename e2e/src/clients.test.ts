@@ -1,0 +1,125 @@
+// The official MCP clients against each build of the stand-in.
+import assert from "node:assert/strict";
+import { after, before, describe, test } from "node:test";
+import type { Client } from "@modelcontextprotocol/client";
+import { Client as OldClient } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport as OldTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import type { Found, Named, Scene, Sheet } from "./answers.js";
+import { Editor } from "./editor.js";
+import { StandIn } from "./standin.js";
+import { call, type Era, eventually, User } from "./user.js";
+
+/** For each tool, arguments and something that its answer must say. */
+const CALLS: Record<string, [Record<string, unknown>, RegExp]> = {
+  get_actor_details: [{ actorId: "Adult Red Dragon" }, /HP 256\/256 · AC 19/],
+  get_chat_messages: [{ limit: 3 }, /1d20 = /],
+  get_combat_state: [{}, /current: .+/],
+  get_document: [{ uuid: "Item.Longsword", fields: ["system.damage.base.denomination"] }, /: 8/],
+  get_journal: [{ journalId: "Appendix A: Conditions", page: "Blinded" }, /A blinded creature/],
+  get_scene_info: [{}, /Goblin Ambush 1/],
+  get_users: [{}, /Gamemaster\|gamemaster\|yes/],
+  get_world_summary: [{}, /actors 343/],
+  refresh_world_data: [{}, /Stand-in Campaign/],
+  search_actors: [{ query: "red adult" }, /Adult Red Dragon/],
+  search_items: [{ query: "sword", rarity: "legendary" }, /Vorpal/],
+  search_journals: [{ query: "escaping a grapple" }, /Chapter 9|Appendix/],
+  search_world: [{ query: "owlbare" }, /Owlbear/],
+};
+
+const ERAS: [Era, string][] = [
+  ["legacy", "2025-11-25"],
+  ["auto", "2026-07-28"],
+];
+
+for (const options of [{ build: "13.348" }, { build: "14.365" }, { build: "14.369", prefix: "/vtt" }]) {
+  for (const [era, revision] of ERAS) {
+    describe(`Foundry ${options.build}, MCP ${revision}`, () => {
+      let foundry: StandIn;
+      let user: User;
+      let client: Client;
+      before(async () => {
+        foundry = await StandIn.start(options);
+        user = new User(foundry.url);
+        client = await user.connect(era);
+      });
+      after(() => Promise.all([user.leave(), foundry.kill()]));
+
+      test("every tool and resource answers", async () => {
+        assert.equal(client.getNegotiatedProtocolVersion(), revision);
+        const { tools } = await client.listTools();
+        assert.deepEqual(
+          tools.map((tool) => tool.name),
+          Object.keys(CALLS),
+        );
+        for (const [name, [args, expected]] of Object.entries(CALLS)) {
+          assert.match((await call(client, name, args)).asText, expected);
+        }
+        const { resources } = await client.listResources();
+        assert.equal(resources.length, 9);
+        for (const { uri } of resources) {
+          const [content] = (await client.readResource({ uri })).contents;
+          assert.ok(content && "text" in content && JSON.parse(content.text).lastUpdated, uri);
+        }
+      });
+
+      test("a player sees less, by login and by --as-user alike", async (t) => {
+        const player = new User(foundry.url, "Player", "player");
+        t.after(() => player.leave());
+        const all = await call<Scene>(client, "get_scene_info");
+        for (const view of [await player.connect(era), await user.connect(era, "--as-user", "Player")]) {
+          assert.equal((await call<Found>(view, "search_actors")).total, 1);
+          const ids = (await call<Scene>(view, "get_scene_info")).tokens.map((token) => token.id);
+          assert.ok(ids.length > 0 && all.tokens.every((token) => !token.hidden || !ids.includes(token.id)));
+        }
+      });
+
+      test("another user's edits arrive", async (t) => {
+        const { users } = await call<{ users: Named[] }>(client, "get_users");
+        const editor = await Editor.join(foundry.url, users[0]?.id ?? "");
+        t.after(() => editor.close());
+        const scene = await call<Scene>(client, "get_scene_info");
+        const goblin = scene.tokens.find((token) => token.name === "Goblin");
+        assert.ok(goblin);
+        const parentUuid = `Scene.${scene.id}.Token.${goblin.id}`;
+        await editor.modify("ActorDelta", "update", {
+          parentUuid,
+          updates: [{ _id: goblin.id, "system.attributes.hp.value": 2 }],
+        });
+        await editor.modify("JournalEntry", "create", {
+          data: [{ name: "News", pages: [{ name: "Today", text: { content: "<p>A zeppelin.</p>" } }] }],
+        });
+        // On v14 this comes as a batch, with the old combat's end as a side effect.
+        await editor.modify("Combat", "create", { data: [{ active: true, round: 7, scene: scene.id }] });
+
+        await eventually(async () => (await call<{ round: number }>(client, "get_combat_state")).round === 7);
+        assert.equal((await call<Found>(client, "search_journals", { query: "zeppelin" })).journals[0]?.page, "Today");
+        assert.deepEqual((await call<Sheet>(client, "get_actor_details", { actorId: goblin.id })).hp, {
+          value: 2,
+          max: 7,
+        });
+        assert.equal((await call<Sheet>(client, "get_actor_details", { actorId: goblin.actorId })).hp.value, 7);
+      });
+
+      test("a restart is survived", async () => {
+        await foundry.kill();
+        await eventually(async () => (await call(client, "get_users")).stale !== undefined);
+        foundry = await StandIn.start({ ...options, port: foundry.port });
+        await eventually(async () => (await call(client, "get_users")).stale === undefined);
+        assert.equal((await call<{ round: number }>(client, "get_combat_state")).round, 1);
+      });
+    });
+  }
+}
+
+test("the 1.x SDK accepts the schemas, answers and errors", async (t) => {
+  const foundry = await StandIn.start();
+  const user = new User(foundry.url);
+  const client = new OldClient({ name: "e2e", version: "1" });
+  t.after(() => client.close().then(() => Promise.all([user.leave(), foundry.kill()])));
+  await client.connect(new OldTransport(user.server()));
+  await client.listTools();
+  for (const [name, [args]] of Object.entries(CALLS)) {
+    assert.ok((await client.callTool({ name, arguments: args })).structuredContent, name);
+  }
+  assert.equal((await client.callTool({ name: "get_journal", arguments: { journalId: "None" } })).isError, true);
+});

@@ -1,0 +1,35 @@
+// A second game master's connection, which edits the world as a browser would.
+import assert from "node:assert/strict";
+import { io, type Socket } from "socket.io-client";
+
+export class Editor {
+  private constructor(private readonly socket: Socket) {}
+
+  static async join(url: string, userId: string): Promise<Editor> {
+    const { origin, pathname } = new URL(url);
+    const response = await fetch(`${url}/join`, {
+      method: "POST",
+      headers: { "Content-Type": "application/json", Origin: origin },
+      body: JSON.stringify({ action: "join", userid: userId, userId, password: "gm" }),
+    });
+    const cookie = response.headers.get("set-cookie")?.split(";")[0] ?? "";
+    const socket = io(origin, {
+      path: `${pathname.replace(/\/$/, "")}/socket.io/`,
+      transports: ["websocket"],
+      reconnection: false,
+      query: { session: cookie.replace("session=", "") },
+      extraHeaders: { Cookie: cookie },
+    });
+    await new Promise((resolve) => socket.once("session", resolve));
+    return new Editor(socket);
+  }
+
+  async modify(type: string, action: string, operation: Record<string, unknown>): Promise<void> {
+    const reply = await this.socket.timeout(10_000).emitWithAck("modifyDocument", { type, action, operation });
+    assert.equal(reply.error, undefined);
+  }
+
+  close(): void {
+    this.socket.close();
+  }
+}
