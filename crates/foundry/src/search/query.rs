@@ -183,10 +183,10 @@ fn singulars(word: &str) -> impl Iterator<Item = String> {
     })
 }
 
-/// One slip is forgiven from four letters on, and two from eight.
+/// One slip is forgiven from four letters on, and two from seven.
 fn typos(word: &str, term: &str) -> Option<usize> {
     let letters = word.chars().count();
-    let allowed = (letters / 4).min(2);
+    let allowed = usize::from(letters >= 4) + usize::from(letters >= 7);
     if allowed == 0 || letters.abs_diff(term.chars().count()) > allowed || word.starts_with(|it: char| it.is_numeric())
     {
         return None;
