@@ -71,7 +71,7 @@ test("every actor has a stat block with known numbers and no markup", async () =
   for (const { id, name } of actors) {
     for await (const sheet of paged<Sheet>("get_actor_details", { actorId: id })) {
       assert.ok([sheet.hp.value, sheet.hp.max, sheet.ac].every(Number.isInteger), name);
-      assert.doesNotMatch(sheet.asText, /<\/?\w+>|\[\[|@UUID|&\w+[;[]|NaN|unknown/, name);
+      assert.doesNotMatch(sheet.asText, /<\/?\w+>|\[\[|@UUID|&\w+[;[]|\bNaN\b|unknown/, name);
     }
   }
 });

@@ -11,7 +11,7 @@ use rmcp::{
 };
 use tokio::sync::mpsc;
 
-use crate::{Identity, listing};
+use crate::{Identity, listing, stdio};
 
 type Request = RequestContext<RoleServer>;
 
@@ -78,7 +78,7 @@ impl<S: Service> ServerHandler for Handler<S> {
         match self.call(&params.name, params.arguments.unwrap_or_default(), &request).await {
             Ok(Answer { json, text }) => {
                 let mut result = CallToolResult::success(vec![ContentBlock::text(text)]);
-                result.structured_content = serde_json::from_str(json.get()).ok();
+                result.structured_content = Some(stdio::verbatim(json));
                 Ok(result.into())
             }
             Err(error) if error.code == Code::UnknownTool => Err(ErrorData::invalid_params(error.to_string(), None)),

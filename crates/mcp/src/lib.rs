@@ -2,6 +2,7 @@
 
 mod handler;
 mod listing;
+mod stdio;
 
 use gamewarden_op::{Error, Result, Service};
 use handler::Handler;
@@ -19,7 +20,7 @@ pub async fn serve_stdio(service: impl Service, identity: Identity) -> Result<()
     let failed = |error: &dyn std::fmt::Display| {
         Error::failed(format!("The MCP connection failed: {error}.")).hint("`serve mcp` is for an MCP client to start.")
     };
-    match Handler::new(service, identity).serve(rmcp::transport::io::stdio_pipes()).await {
+    match Handler::new(service, identity).serve(stdio::Stdio::new()).await {
         Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(error) => Err(failed(&error)),
