@@ -12,6 +12,7 @@ use std::{collections::HashMap, net::TcpListener, sync::Arc, time::Duration};
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 use socketioxide::SocketIo;
+pub use tls::Signer;
 use tokio::runtime::Runtime;
 
 #[derive(Clone)]
@@ -19,12 +20,12 @@ pub struct Options {
     /// Generation and build. They pick the rules for login and sessions.
     pub build: (u32, u32),
     pub prefix: &'static str,
-    pub tls: bool,
+    pub tls: Option<Signer>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { build: (13, 348), prefix: "", tls: false }
+        Self { build: (13, 348), prefix: "", tls: None }
     }
 }
 
@@ -59,7 +60,7 @@ pub struct StandIn {
 
 impl StandIn {
     pub fn start(world: Value, options: Options) -> Self {
-        let identity = options.tls.then(tls::Identity::new);
+        let identity = options.tls.map(tls::Identity::new);
         let server = Server { options, state: Arc::new(Mutex::new(State { world, ..State::default() })) };
         let mut standin = Self { server, port: 0, identity, running: None };
         standin.resume();

@@ -62,6 +62,13 @@ impl<'a> Enricher<'a> {
         }
     }
 
+    /// The name of a link's target, when the link was written with that in place of an id.
+    pub fn written_name(&self) -> Option<&'a str> {
+        let last = self.body.split('#').next()?.rsplit('.').next().filter(|_| !self.is_embed())?;
+        let is_id = last.len() == 16 && last.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        (!is_id && !last.is_empty()).then_some(last)
+    }
+
     /// The body's words, without a roll's `# comment`. pf2e parts them with bars.
     fn parts(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let body = if self.sigil == Sigil::Brackets { self.body.split('#').next() } else { Some(self.body) };

@@ -88,6 +88,12 @@ Ale
     }
 
     #[test]
+    fn spans_and_list_starts_are_kept() {
+        let html = "<table><tr><th colspan=2>A</th></tr><tr><td>1</td><td>2</td></tr></table><ol start=3><li>x</ol>";
+        assert_eq!(markdown(html, &mut |_| None), "| A ||\n|---|---|\n| 1 | 2 |\n\n3. x");
+    }
+
+    #[test]
     fn deep_nesting_costs_no_stack_and_no_square() {
         for tag in ["<div>", "<blockquote>x", "<ul><li>x", "<b>x", "<table><tr><td>x", "[[", "@UUID["] {
             let html = tag.repeat(50_000);

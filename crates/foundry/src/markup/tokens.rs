@@ -12,13 +12,26 @@ use html5gum::{
 pub struct Tag {
     pub name: CompactString,
     attributes: Vec<(CompactString, CompactString)>,
-    /// Where its `<` is.
+    /// Where its `<` is, and just past its `>`.
     pub start: usize,
+    pub end: usize,
 }
 
 impl Tag {
     pub fn attribute(&self, name: &str) -> &str {
         self.attributes.iter().find(|(key, _)| key == name).map_or("", |(_, value)| value)
+    }
+
+    pub fn has_attribute(&self, name: &str) -> bool {
+        self.attributes.iter().any(|(key, _)| key == name)
+    }
+
+    /// Whether it never has an end tag.
+    pub fn is_void(&self) -> bool {
+        matches!(
+            self.name.as_str(),
+            "br" | "hr" | "img" | "input" | "wbr" | "source" | "track" | "embed" | "col" | "area"
+        )
     }
 
     pub fn has_class(&self, class: &str) -> bool {
@@ -50,7 +63,10 @@ pub fn walk(html: &str, mut visit: impl FnMut(Token<'_>)) {
                     *last = CompactString::from_utf8_lossy(value);
                 }
             }
-            CallbackEvent::CloseStartTag { .. } => visit(Token::Open(&tag)),
+            CallbackEvent::CloseStartTag { .. } => {
+                tag.end = span.end;
+                visit(Token::Open(&tag));
+            }
             CallbackEvent::EndTag { name } => visit(Token::Close(&String::from_utf8_lossy(name), span.start..span.end)),
             CallbackEvent::String { value } => match str::from_utf8(value) {
                 Ok(text) => visit(Token::Text(text)),

@@ -52,6 +52,8 @@ pub struct Writer<'r> {
     frames: Vec<Frame>,
     /// Cells so far in the current table row.
     cells: Option<usize>,
+    /// How many columns the current cell takes.
+    span: usize,
     rows: usize,
     in_code: bool,
     muted: bool,
@@ -69,6 +71,7 @@ impl<'r> Writer<'r> {
             pending: String::new(),
             frames: Vec::new(),
             cells: None,
+            span: 1,
             rows: 0,
             in_code: false,
             muted: false,
@@ -180,8 +183,7 @@ impl<'r> Writer<'r> {
         if self.frames.len() < DEEPEST {
             let pending_before = (!opening.is_empty()).then_some(self.pending.len());
             self.pending.push_str(opening);
-            let number = (tag == "ol").then_some(0);
-            self.frames.push(Frame { tag: tag.into(), indent, number, closing: closing.into(), pending_before });
+            self.frames.push(Frame { tag: tag.into(), indent, number: None, closing: closing.into(), pending_before });
         }
     }
 
@@ -206,7 +208,15 @@ impl<'r> Writer<'r> {
                 self.write("**Secret**");
                 self.separate(Gap::Paragraph);
             }
-            "section" | "ul" | "ol" => self.push(name, "", "", ""),
+            "section" | "ul" => self.push(name, "", "", ""),
+            "ol" => {
+                self.push(name, "", "", "");
+                let first = tag.attribute("start").parse::<u32>().unwrap_or(1);
+                self.frames
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|list| list.number = Some(first.saturating_sub(1) as usize));
+            }
             "blockquote" => self.push(name, "> ", "", ""),
             "li" => self.open_item(),
             "h1" | "h2" | "h3" | "h4" | "h5" | "h6" if self.cells.is_none() => {
@@ -233,9 +243,9 @@ impl<'r> Writer<'r> {
             "table" if self.cells.is_none() => self.rows = 0,
             "td" | "th" => {
                 let before = self.cells.take().unwrap_or(0);
-                self.write("|");
+                self.end_cell(span(tag));
                 self.gap = Gap::Space;
-                self.cells = Some(before + 1);
+                self.cells = Some(before + self.span);
             }
             _ => {}
         }
@@ -270,16 +280,25 @@ impl<'r> Writer<'r> {
         self.block(name);
     }
 
+    fn end_cell(&mut self, next_span: usize) {
+        let bars = "|".repeat(std::mem::replace(&mut self.span, next_span));
+        self.write(&bars);
+    }
+
     fn close_row(&mut self) {
         let Some(cells) = self.cells.take() else { return };
         self.gap = Gap::Space;
-        self.write("|");
+        self.end_cell(1);
         self.rows += 1;
         if self.rows == 1 {
             self.separate(Gap::Line);
             self.write(&("|---".repeat(cells) + "|"));
         }
     }
+}
+
+fn span(cell: &Tag) -> usize {
+    cell.attribute("colspan").parse().unwrap_or(1).clamp(1, 20)
 }
 
 fn is_secret_block(tag: &Tag) -> bool {

@@ -1,8 +1,9 @@
 use std::error::Error as _;
 
 use gamewarden_op::{Code, Error, Result};
-use reqwest::{Certificate, Client, Method, RequestBuilder, Response, header, redirect};
+use reqwest::{Client, Method, RequestBuilder, Response, header, redirect};
 
+use super::tls;
 use crate::Login;
 
 /// No page or refusal that we read is longer.
@@ -66,7 +67,7 @@ impl<'a> Http<'a> {
         let cause = cause.map_or("no answer".into(), ToString::to_string);
         let hint = match cause.to_lowercase() {
             text if text.contains("certificate") => {
-                "If the server has a private certificate authority, name its PEM file in FOUNDRY_CA_FILE."
+                "The certificate must be current and for this address. If it is self-signed or from a private authority, name that PEM file in FOUNDRY_CA_FILE."
             }
             text if text.contains("corrupt message") || text.contains("http version") => {
                 "Check whether the address should start with http:// or https://."
@@ -82,35 +83,8 @@ pub fn unreachable(message: String) -> Error {
 }
 
 fn client(login: &Login) -> Result<Client> {
-    #[allow(deprecated, reason = "the other provider needs more than a C compiler to build on some platforms")]
-    let provider = rustls::crypto::ring::default_provider();
-    _ = provider.install_default();
     // A redirect or a proxy could take the password somewhere that the user did not name.
     let builder = Client::builder().redirect(redirect::Policy::none()).no_proxy().http1_only();
     let builder = builder.user_agent(concat!("gamewarden/", env!("CARGO_PKG_VERSION")));
-    let builder = if login.url.starts_with("https:") {
-        builder.tls_certs_merge(authorities(login)?)
-    } else {
-        builder.tls_certs_only([])
-    };
-    builder.build().map_err(|error| {
-        let cause = error.source().map_or_else(|| error.to_string(), ToString::to_string);
-        Error::new(Code::InvalidConfig, format!("Cannot set up TLS: {cause}."))
-            .hint("Install the system's CA certificates, or name a PEM file in FOUNDRY_CA_FILE.")
-    })
-}
-
-fn authorities(login: &Login) -> Result<Vec<Certificate>> {
-    let mut all = Vec::new();
-    for path in &login.ca_files {
-        let read = std::fs::read(path).map_err(|error| error.to_string());
-        let found = read.and_then(|pem| {
-            Certificate::from_pem_bundle(&pem).ok().filter(|it| !it.is_empty()).ok_or("it has none".into())
-        });
-        all.extend(found.map_err(|why| {
-            Error::new(Code::InvalidConfig, format!("Cannot read certificates from {}: {why}.", path.display()))
-                .hint("It must be a PEM file.")
-        })?);
-    }
-    Ok(all)
+    builder.tls_backend_preconfigured(tls::config(login)?).build().map_err(|error| Error::failed(error.to_string()))
 }

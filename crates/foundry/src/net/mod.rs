@@ -4,6 +4,7 @@ mod http;
 mod login;
 mod packet;
 mod socket;
+mod tls;
 
 pub use login::log_in;
 pub use socket::{Incoming, Payload, Socket};

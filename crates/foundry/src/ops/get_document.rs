@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::given;
 use crate::{
     Table,
-    view::{Prose, View},
+    view::{Document, Prose, View},
     world::{Uuid, is_embedded_field},
 };
 
@@ -60,7 +60,8 @@ impl Operation for GetDocument {
     };
 
     const TEXT: Option<fn(&Output) -> String> = Some(|it| {
-        let mut lines = vec![format!("# {} ({})", it.name.replace(char::is_control, " "), it.uuid)];
+        let mut lines =
+            vec![format!("# {} ({})", it.name.replace(char::is_control, " "), it.uuid).replace("#  ", "# ")];
         lines.extend((!it.text.is_empty()).then(|| format!("\n{}\n", it.text.trim_end())));
         lines.extend(it.fields.entries().iter().map(|(path, value)| format!("{}: {value}", path.escape_debug())));
         for (label, paths) in [("Absent", &it.absent), ("Omitted, ask for them in fields", &it.omitted)] {
@@ -83,7 +84,7 @@ impl Operation for GetDocument {
 }
 
 fn read(view: &View<'_>, wanted: &Uuid, paths: &[&str], start: usize) -> Result<Output> {
-    let (uuid, mut json) = view.document(wanted)?;
+    let Document { uuid, mut json, parent } = view.document(wanted)?;
     let mut out = Output {
         uuid: uuid.to_string(),
         name: json.text("name").into(),
@@ -95,7 +96,7 @@ fn read(view: &View<'_>, wanted: &Uuid, paths: &[&str], start: usize) -> Result<
     };
     let mut budget = Budget::new(Budget::TOOL - 600);
     if paths.is_empty() {
-        let prose = Prose::new(view).body(&uuid, &json);
+        let prose = Prose::new(view).body(&uuid, &json, parent.as_ref());
         (out.text, out.next_cursor) = piece(&prose, start, budget.left());
         budget.spend(&out.text);
         if start == 0 {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{given, is_false};
 use crate::{
     Table,
-    view::{Prose, View, pick_child},
+    view::{Document, Prose, View, pick_child},
     world::{Kind, Uuid},
 };
 
@@ -100,7 +100,7 @@ fn read(view: &View<'_>, input: &Input, (first, mut skipped): (usize, usize)) ->
     let as_uuid = Uuid::parse(&input.journal_id).filter(|uuid| uuid.kind == Some(Kind::Journal));
     let mut wanted = as_uuid.unwrap_or_else(|| Uuid::world(Kind::Journal, &input.journal_id));
     let linked_page = wanted.steps.drain(..).next().map(|(_, page)| page);
-    let (uuid, journal) = view.document(&wanted)?;
+    let Document { uuid, json: journal, .. } = view.document(&wanted)?;
     let mut pages: Vec<&Json<'_>> = match given(&input.page).or(linked_page.as_deref()) {
         Some(page) => vec![pick_child("page", page, journal.list("pages"))?],
         None => journal.list("pages").iter().collect(),
@@ -125,7 +125,7 @@ fn read(view: &View<'_>, input: &Input, (first, mut skipped): (usize, usize)) ->
             markdown: String::new(),
         };
         budget.spend(&page);
-        let whole = prose.body(&uuid.clone().child("JournalEntryPage", &page.id), json);
+        let whole = prose.body(&uuid.clone().child("JournalEntryPage", &page.id), json, None);
         let start = whole.floor_char_boundary(std::mem::take(&mut skipped));
         let piece = text::piece(&whole[start..], budget.left());
         let is_whole = start + piece.len() == whole.len();

@@ -24,6 +24,9 @@ pub struct Found<'v, 'w> {
     /// For each group, how many hits it has, and the best of them up to the window's end.
     pub groups: Vec<(usize, Vec<Hit<'w>>)>,
     window: Window,
+    is_complete: bool,
+    /// When nothing matched, the values that its filters could have had.
+    alternatives: Vec<String>,
 }
 
 /// How a search went, apart from its rows.
@@ -32,7 +35,7 @@ pub struct Found<'v, 'w> {
 pub struct Tally {
     pub total: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub note: Option<&'static str>,
+    pub note: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_cursor: Option<String>,
 }
@@ -59,7 +62,7 @@ impl Search<'_> {
             match (hits.iter().all(Vec::is_empty), is_complete) {
                 (true, false) => return Ok(None),
                 (false, false) => cx.mark_incomplete(
-                    "Text is still being indexed, so there may be more matches. Ask again in a moment.",
+                    "Text is still being indexed, so this has names only. Ask again in a moment for all matches and details.",
                 ),
                 (true, true) => {
                     query.forgiving = true;
@@ -67,8 +70,13 @@ impl Search<'_> {
                 }
                 (false, true) => {}
             }
+            let mut alternatives = Vec::new();
+            if hits.iter().all(Vec::is_empty) && (filter.subtype.is_some() || filter.needs_facets()) {
+                let all = view.search(self.groups[0], &Query::new("")?, &Filter::default());
+                alternatives = filter.alternatives(all.iter().map(|hit| (hit.subtype(), hit.facets())));
+            }
             let groups = hits.into_iter().map(|hits| (hits.len(), search::best(hits, self.window.end()))).collect();
-            Ok(Some(answer(&Found { view, query, groups, window: self.window })))
+            Ok(Some(answer(&Found { view, query, groups, window: self.window, is_complete, alternatives })))
         })
         .await
     }
@@ -83,11 +91,17 @@ impl<'w> Found<'_, 'w> {
     pub fn tally(&self, shown: Option<usize>) -> Tally {
         let total = self.groups.iter().map(|(total, _)| total).sum();
         let note = match total {
-            0 => Some("Nothing matches. Every word and filter must match: try fewer."),
-            _ if self.query.forgiving => Some("Nothing matches as spelled. These are close."),
+            0 if !self.alternatives.is_empty() => Some(format!("Nothing matches. {}", self.alternatives.join(" "))),
+            0 => Some("Nothing matches. Every word and filter must match: try fewer.".into()),
+            _ if self.query.forgiving => Some("Nothing matches as spelled. These are close.".into()),
             _ => None,
         };
-        Tally { total, note, next_cursor: shown.and_then(|shown| self.window.next_cursor(shown, total)) }
+        // The order changes once text is indexed, so an early answer has no next page.
+        Tally {
+            total,
+            note,
+            next_cursor: shown.filter(|_| self.is_complete).and_then(|shown| self.window.next_cursor(shown, total)),
+        }
     }
 }
 
@@ -146,13 +160,19 @@ pub struct ItemRow {
 impl Row for ItemRow {
     fn new<'w>(found: &Found<'_, 'w>, hit: &Hit<'w>) -> Self {
         let source = found.view.source_of(hit);
+        let token_item = hit.child_id().and_then(|ids| ids.split_once('.'));
+        let (actor, actor_id) = match token_item {
+            Some((token, _)) => (hit.facets().holder.clone(), format!("{}.Token.{token}", source.uuid())),
+            None if hit.child_id().is_some() => (source.name(), source.id().into()),
+            None => Default::default(),
+        };
         Self {
-            id: hit.child_id().unwrap_or(source.id()).into(),
+            id: token_item.map(|(_, item)| item).or(hit.child_id()).unwrap_or(source.id()).into(),
             name: hit.name().into(),
             r#type: hit.subtype().into(),
             rarity: text(&hit.facets().rarity),
-            actor: hit.child_id().map(|_| source.name().into()),
-            actor_id: hit.child_id().map(|_| source.id().into()),
+            actor: text(&actor),
+            actor_id: text(&actor_id),
             snippet: hit.snippet(&found.query),
         }
     }

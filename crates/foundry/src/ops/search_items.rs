@@ -22,7 +22,7 @@ pub struct Input {
     rarity: Option<String>,
     /// A folder's name or id. Includes its subfolders.
     folder: Option<String>,
-    /// true: only what actors carry. false: only the world's own items. Left out: both, or the world's when there is no query.
+    /// true: only what actors carry. false: only the world's own items. Left out: both, unless there is no query, type or rarity.
     carried: Option<bool>,
     /// The most results to return.
     #[serde(default = "default_limit::<10>")]
@@ -49,20 +49,21 @@ impl Operation for SearchItems {
         name: "search_items",
         title: "Search items",
         description: "Find items, spells and features by name or description, in the world's item list and on actors. \
-            Read one with get_document: Item.<id>, or Actor.<actorId>.Item.<id>.",
+            Read one with get_document: Item.<id>, Actor.<actorId>.Item.<id>, or <actorId>.Item.<id> when that is a token's UUID.",
         command: "items",
         positional: Some("query"),
         ..crate::READ
     };
 
     async fn run(cx: &Context, input: Input) -> Result<Output> {
-        const WORLD: Scope = Scope::Documents(Kind::Item);
-        const CARRIED: Scope = Scope::Children(Kind::Actor);
+        const ALL: [Scope; 3] =
+            [Scope::Documents(Kind::Item), Scope::Children(Kind::Actor), Scope::Children(Kind::Scene)];
+        let is_plain_list = [&input.query, &input.r#type, &input.rarity].into_iter().all(|it| given(it).is_none());
         // A carried item is in its actor's folder.
-        let (scopes, folder_kind): (&[_], _) = match input.carried {
-            Some(true) => (&[CARRIED], Kind::Actor),
-            None if given(&input.query).is_some() => (&[WORLD, CARRIED], Kind::Item),
-            _ => (&[WORLD], Kind::Item),
+        let (scopes, folder_kind) = match input.carried {
+            Some(true) => (&ALL[1..], Kind::Actor),
+            None if !is_plain_list => (&ALL[..], Kind::Item),
+            _ => (&ALL[..1], Kind::Item),
         };
         let search = Search {
             query: given(&input.query).unwrap_or_default(),

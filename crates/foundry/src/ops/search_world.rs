@@ -15,7 +15,7 @@ use crate::{
 
 const COLLECTIONS: [(&str, &[Scope]); 7] = [
     ("actors", &[Documents(Kind::Actor)]),
-    ("items", &[Documents(Kind::Item), Children(Kind::Actor)]),
+    ("items", &[Documents(Kind::Item), Children(Kind::Actor), Children(Kind::Scene)]),
     ("journals", &[Both(Kind::Journal)]),
     ("scenes", &[Documents(Kind::Scene)]),
     ("tables", &[Documents(Kind::Table)]),

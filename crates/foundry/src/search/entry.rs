@@ -19,11 +19,13 @@ pub struct Facets {
     pub creature_type: CompactString,
     pub challenge: Option<f32>,
     pub level: Option<f32>,
+    /// The name of the unlinked token that alone carries this item.
+    pub holder: CompactString,
 }
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Content {
-    /// The id of a carried item or a page. Empty for the document itself.
+    /// The id of a carried item or a page; for a token's item, `<token>.<item>`. Empty for the document itself.
     pub child: CompactString,
     pub name: CompactString,
     pub text: Box<str>,
@@ -134,7 +136,21 @@ fn contents(kind: Kind, json: &Json<'_>) -> Vec<Content> {
             let page = |page: &Json<'_>| of(page, &sheet::descriptions(page), None);
             std::iter::once(of(json, &[], None)).chain(json.list("pages").iter().map(page)).collect()
         }
-        Kind::Scene => vec![of(json, &[json.text("navName"), &names("tokens")], None)],
+        Kind::Scene => {
+            let unlinked = json.list("tokens").iter().filter(|token| !token.is_true("actorLink"));
+            let carried = unlinked.flat_map(|token| {
+                token.list("delta.items").iter().filter(|it| !it.is_true("_tombstone")).map(move |it| (token, it))
+            });
+            let carried = carried.map(|(token, it)| Content {
+                child: format!("{}.{}", token.text("_id"), it.text("_id")).into(),
+                ..of(
+                    it,
+                    &sheet::descriptions(it),
+                    Some(Facets { holder: token.text("name").into(), ..sheet::facets(it) }),
+                )
+            });
+            std::iter::once(of(json, &[json.text("navName"), &names("tokens")], None)).chain(carried).collect()
+        }
         Kind::Table => {
             let results =
                 json.list("results").iter().flat_map(|row| ["name", "description", "text"].map(|key| row.text(key)));

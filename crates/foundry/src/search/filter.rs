@@ -1,9 +1,9 @@
-use std::ops::RangeInclusive;
+use std::{collections::BTreeSet, ops::RangeInclusive};
 
 use compact_str::CompactString;
 use gamewarden_op::{Error, Result, text};
 
-use super::Entry;
+use super::{Entry, Facets};
 
 /// What a hit must be, besides matching the query.
 #[derive(Default)]
@@ -20,6 +20,23 @@ impl Filter<'_> {
     /// Whether it tests something that only the text index has read.
     pub fn needs_facets(&self) -> bool {
         self.rarity.is_some() || self.creature_type.is_some() || self.challenge.is_some()
+    }
+
+    /// For each value asked for that no entry has, the values that there are.
+    pub fn alternatives<'e>(&self, entries: impl Iterator<Item = (&'e str, &'e Facets)> + Clone) -> Vec<String> {
+        let offer = |label: &str, wanted: Option<&str>, values: BTreeSet<&str>| {
+            let is_known = values.iter().any(|value| wanted.is_some_and(|wanted| same_word(wanted, value)));
+            let values: Vec<_> = values.into_iter().filter(|value| !value.is_empty()).take(40).collect();
+            (wanted.is_some() && !is_known && !values.is_empty())
+                .then(|| format!("The {label} here are: {}.", values.join(", ")))
+        };
+        let kinds = entries.clone().flat_map(|(_, facets)| facets.creature_type.split(['(', ',', ')'])).map(str::trim);
+        let offers = [
+            offer("types", self.subtype, entries.clone().map(|(subtype, _)| subtype).collect()),
+            offer("rarities", self.rarity, entries.map(|(_, facets)| facets.rarity.as_str()).collect()),
+            offer("creature types", self.creature_type, kinds.collect()),
+        ];
+        offers.into_iter().flatten().collect()
     }
 
     pub fn admits(&self, entry: &Entry) -> bool {

@@ -102,7 +102,8 @@ impl Index {
         let number = self.slots.len() as u32;
         // A message's name is its speaker's, who is not what the message is about.
         let name_field = if entry.doc.kind == Kind::Message { field::PARENT } else { field::NAME };
-        let parent = if entry.is_child() { entry.doc.name.as_str() } else { "" };
+        let holder = Some(&entry.facets().holder).filter(|name| !name.is_empty()).unwrap_or(&entry.doc.name);
+        let parent = if entry.is_child() { holder.as_str() } else { "" };
         for (text, field) in
             [(&*entry.content.text, field::TEXT), (&entry.content.name, name_field), (parent, field::PARENT)]
         {

@@ -104,8 +104,8 @@ impl Query {
             return match found.name_fit {
                 fit::EXACT if is_whole_name => 10_000.0,
                 fit::SINGULAR if is_whole_name => 5_000.0,
-                // In prose, the word as it was typed counts for more than a title that has its singular.
-                fit::SINGULAR if entry.doc.kind == Kind::Journal => text + 0.1,
+                // In prose, the word as it was typed counts for more than a title that only resembles it.
+                fit::SINGULAR | fit::INSIDE_NAME if entry.doc.kind == Kind::Journal && entry.is_child() => text + 0.1,
                 _ => name + if entry.is_child() { 1_000.0 } else { 1_040.0 },
             };
         }
@@ -154,7 +154,9 @@ impl Query {
             let names = index.name_terms.as_str();
             for at in memchr::memmem::find_iter(names.as_bytes(), word) {
                 let start = names[..at].rfind('\n').map_or(0, |newline| newline + 1);
-                let term = names[start..].split('\n').next().and_then(number).filter(|_| start < at);
+                // Three letters turn up inside too many words, so they must end one: "axe", but not the "orc" in "torch".
+                let counts = start < at && (word.len() > 3 || names[at + word.len()..].starts_with('\n'));
+                let term = names[start..].split('\n').next().and_then(number).filter(|_| counts);
                 terms.extend(term.map(|term| (term, fit::INSIDE_NAME)));
             }
         }
@@ -183,10 +185,11 @@ fn singulars(word: &str) -> impl Iterator<Item = String> {
     })
 }
 
-/// One slip is forgiven from four letters on, and two from seven.
+/// One slip is forgiven from four letters on, and two from seven if the first letter is right.
 fn typos(word: &str, term: &str) -> Option<usize> {
     let letters = word.chars().count();
-    let allowed = usize::from(letters >= 4) + usize::from(letters >= 7);
+    let starts_alike = word.chars().next() == term.chars().next();
+    let allowed = usize::from(letters >= 4) + usize::from(letters >= 7 && starts_alike);
     if allowed == 0 || letters.abs_diff(term.chars().count()) > allowed || word.starts_with(|it: char| it.is_numeric())
     {
         return None;

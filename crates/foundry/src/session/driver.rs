@@ -22,6 +22,9 @@ use crate::{
 /// Whatever the configured delay, the world is back within five seconds of the server.
 const RETRY_DELAYS: std::ops::RangeInclusive<Duration> = Duration::from_millis(100)..=Duration::from_secs(2);
 
+/// Each try makes the server write out its whole world.
+const AFTER_BAD_WORLD: Duration = Duration::from_secs(4);
+
 pub async fn run(shared: Arc<Shared>, mut commands: UnboundedReceiver<Command>) {
     let Source::Server(login) = &shared.source else { return run_demo(&shared, commands).await };
     loop {
@@ -34,11 +37,14 @@ pub async fn run(shared: Arc<Shared>, mut commands: UnboundedReceiver<Command>) 
             Err(error) => error,
         };
         // Guessing a refused password again and again helps nobody, so that waits for the next call.
-        let is_outage = error.code == Code::Unreachable;
+        let retries = error.code != Code::LoginRefused;
+        let delay = match error.code {
+            Code::Unreachable => login.retry_delay.clamp(*RETRY_DELAYS.start(), *RETRY_DELAYS.end()),
+            _ => AFTER_BAD_WORLD,
+        };
         record_failure(&shared, login, error);
-        let delay = login.retry_delay.clamp(*RETRY_DELAYS.start(), *RETRY_DELAYS.end());
         tokio::select! {
-            () = tokio::time::sleep(delay), if is_outage => {}
+            () = tokio::time::sleep(delay), if retries => {}
             command = commands.recv() => if command.is_none() { return },
         }
     }

@@ -31,7 +31,7 @@ const LOAD_LIMIT: Duration = Duration::from_secs(300);
 /// What an ack that we wait for will bring.
 enum Awaited {
     World,
-    Document(Kind, String),
+    Document(Kind, String, Instant),
     Loan(Kind, oneshot::Sender<Result<Vec<Doc>>>),
 }
 
@@ -70,7 +70,7 @@ impl<'a> Follower<'a> {
                 Some(parsed) = self.parsing.join_next() => {
                     self.adopt(parsed.map_err(|error| Error::failed(format!("Loading the world failed: {error}.")))??)?
                 }
-                _ = pings.tick() => self.check_pulse().await.map(|()| Vec::new())?,
+                _ = pings.tick() => self.check_pulse().await?,
                 command = commands.recv() => match command {
                     None => return Ok(()),
                     Some(Command::Reload) => vec![Resync::World],
@@ -99,22 +99,27 @@ impl<'a> Follower<'a> {
                 self.backlog = Some(Vec::new());
                 // An answer from before the download must not overwrite it.
                 self.awaited.retain(|_, awaited| !matches!(awaited, Awaited::Document(..)));
-                self.shared.state.write().activity = "Downloading the world";
+                self.shared.update(|state| {
+                    state.activity = "Downloading the world";
+                    state.stale_since.get_or_insert_with(jiff::Timestamp::now);
+                });
                 self.ask(json!(["world"]), Awaited::World).await
             }
             Resync::Document(kind, id) => {
-                self.ask(get(kind, json!({"_id": id}), None), Awaited::Document(kind, id)).await
+                self.ask(get(kind, json!({"_id": id}), None), Awaited::Document(kind, id, Instant::now())).await
             }
         }
     }
 
-    async fn check_pulse(&mut self) -> Result<()> {
+    async fn check_pulse(&mut self) -> Result<Vec<Resync>> {
         let limit = if self.backlog.is_some() { LOAD_LIMIT } else { self.login.timeout.max(PING_EVERY * 3) };
         if self.last_heard.elapsed() > limit {
             let message = format!("Foundry has been silent for {} s.", limit.as_secs());
             return Err(Error::new(Code::Unreachable, message).hint("Check the network, and that Foundry is running."));
         }
-        self.socket.ping().await
+        self.socket.ping().await?;
+        let is_overdue = |awaited: &Awaited| matches!(awaited, Awaited::Document(.., asked) if asked.elapsed() > limit);
+        Ok(Vec::from_iter(self.awaited.values().any(is_overdue).then_some(Resync::World)))
     }
 
     fn receive(&mut self, incoming: Incoming) -> Result<Vec<Resync>> {
@@ -130,27 +135,30 @@ impl<'a> Follower<'a> {
                 resyncs
             }
             Incoming::Ack(id, payload) => {
-                self.awaited.remove(&id).into_iter().for_each(|awaited| self.acknowledge(awaited, payload.clone()));
-                Ok(Vec::new())
+                Ok(Vec::from_iter(self.awaited.remove(&id).and_then(|awaited| self.acknowledge(awaited, payload))))
             }
         }
     }
 
-    fn acknowledge(&mut self, awaited: Awaited, payload: Payload) {
+    fn acknowledge(&mut self, awaited: Awaited, payload: Payload) -> Option<Resync> {
         match awaited {
             Awaited::World => _ = self.parsing.spawn_blocking(move || World::load(&payload.text, payload.start + 1)),
-            Awaited::Document(kind, id) => match documents(&payload) {
+            Awaited::Document(kind, id, _) => match documents(&payload) {
                 Ok(found) => {
                     let json = found.iter().find(|json| json.text("_id") == id);
                     self.shared.state.write().world.iter_mut().for_each(|world| world.replace(kind, &id, json));
                 }
-                Err(error) => tracing::warn!("could not read {}.{id} again: {}", kind.document_type(), error.message),
+                Err(error) => {
+                    tracing::warn!("could not read {}.{id} again: {}", kind.document_type(), error.message);
+                    return Some(Resync::World);
+                }
             },
             Awaited::Loan(kind, reply) => {
                 _ = reply
                     .send(documents(&payload).map(|found| found.iter().map(|it| Doc::from_json(kind, it)).collect()));
             }
         }
+        None
     }
 
     fn adopt(&mut self, mut world: World) -> Result<Vec<Resync>> {

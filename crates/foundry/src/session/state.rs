@@ -60,8 +60,8 @@ impl Shared {
             Source::Server(login) => (login.url.clone(), Some(login.user.clone())),
         };
         let status = match (&state.world, &state.failure) {
-            (Some(_), None) => "live",
-            (Some(_), Some(_)) => "stale",
+            (Some(_), _) if state.stale_since.is_some() => "stale",
+            (Some(_), _) => "live",
             (None, Some(_)) => "disconnected",
             (None, None) => "connecting",
         };

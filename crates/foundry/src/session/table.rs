@@ -20,7 +20,7 @@ use crate::{
 const FRESH_FAILURE: Duration = Duration::from_millis(500);
 const FIRST_REPORT: Duration = Duration::from_millis(300);
 /// Embeds within embeds need a round each.
-const MOST_LOAN_ROUNDS: usize = 6;
+const MOST_LOAN_ROUNDS: usize = 8;
 
 /// One caller's seat at a world.
 pub struct Table {
@@ -55,20 +55,25 @@ impl Table {
         let table = Self::of(cx)?;
         let mut loans = Loans::default();
         let mut failures_before = None;
-        for _ in 0..MOST_LOAN_ROUNDS {
+        let mut rounds = 0;
+        loop {
             let outcome = table.wait(cx, |state| {
                 let Some(world) = &state.world else { return table.failure(state, &mut failures_before).map(Err) };
-                if let (Some(since), Some((error, _))) = (state.stale_since, &state.failure) {
-                    cx.mark_stale(format!(
-                        "The world as it was at {since:.0}, until the connection is back. {}",
-                        error.message
-                    ));
+                if let Some(since) = state.stale_since {
+                    let why =
+                        state.failure.as_ref().map_or("It is being downloaded again.", |(error, _)| &error.message);
+                    cx.mark_stale(format!("This is the world as it was at {since:.0}. {why}"));
                 }
                 View::new(world, table.as_user.as_deref(), &loans).and_then(|view| read(&view)).transpose()
             });
             let outcome = outcome.await;
             let wanted = loans.take_wanted();
             if wanted.is_empty() {
+                return outcome;
+            }
+            rounds += 1;
+            if rounds > MOST_LOAN_ROUNDS {
+                cx.mark_incomplete("Some deeply embedded compendium content is missing.");
                 return outcome;
             }
             for (key, ids) in wanted {
@@ -81,8 +86,6 @@ impl Table {
                 }
             }
         }
-        Err(Error::failed("The document embeds too long a chain of compendium documents.")
-            .hint("Read it with get_document."))
     }
 
     /// Downloads the world again, and waits for it.

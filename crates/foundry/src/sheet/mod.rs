@@ -60,12 +60,12 @@ impl Sheet {
         if let Some(sheet) = actor.sheet.get() {
             return Ok(sheet.clone());
         }
-        let sheet = Arc::new(Self::build(system, actor.source().json()?, None, packs));
+        let sheet = Arc::new(Self::build(system, actor.source().json()?, None, &Vec::from_iter(packs)));
         Ok(actor.sheet.get_or_init(|| sheet).clone())
     }
 
     /// Numbers come from the whole actor, as on a player's sheet in Foundry; names and text from `shown`.
-    pub fn build<'a>(system: System, mut actor: Json<'a>, mut shown: Option<Json<'a>>, packs: &[Pack]) -> Self {
+    pub fn build<'a>(system: System, mut actor: Json<'a>, mut shown: Option<Json<'a>>, packs: &[&Pack]) -> Self {
         let mut notes = Vec::new();
         if let System::Dnd5e { .. } = system {
             notes = dnd5e::prepare(&mut actor);
@@ -98,6 +98,25 @@ impl Sheet {
     }
 }
 
+/// Calls `read` with the wording of the inline commands in an item's text, which take their numbers
+/// from the item and from the actor who has it.
+pub fn with_commands<T>(
+    system: System,
+    item: &Json<'_>,
+    owner: Option<&Json<'_>>,
+    read: impl FnOnce(&dyn Fn(&Enricher<'_>) -> Option<String>) -> T,
+) -> T {
+    match system {
+        System::Dnd5e { legacy } if item.at("system.activities").is_object() => {
+            let mut owner = owner.cloned().unwrap_or_default();
+            dnd5e::prepare(&mut owner);
+            let creature = dnd5e::Creature::new(&owner, legacy);
+            read(&|enricher| dnd5e::Item { creature: &creature, shown: &owner, item }.resolve(enricher))
+        }
+        _ => read(&|_| None),
+    }
+}
+
 fn identify(actor: &Json<'_>, words: &Words<'_>) -> Block {
     let biography =
         descriptions(actor).into_iter().map(|html| words.plain(html, &|_| None)).find(|text| !text.is_empty());
@@ -120,13 +139,16 @@ fn identify(actor: &Json<'_>, words: &Words<'_>) -> Block {
 ///
 /// A sheet outlives changes to other documents, so it names only links into packs.
 struct Words<'a> {
-    packs: &'a [Pack],
+    packs: &'a [&'a Pack],
 }
 
 impl Words<'_> {
     fn plain(&self, html: &str, resolve: &dyn Fn(&Enricher<'_>) -> Option<String>) -> String {
         markup::plain_with(html, &mut |enricher| match (enricher.label, enricher.target()) {
-            (None, Some(target)) => Some(self.name_in_pack(&target).map_or(target, Into::into)),
+            (None, Some(target)) => {
+                Some(self.name_in_pack(&target).or(enricher.written_name()).unwrap_or(&target).into())
+            }
+            (None, None) if enricher.name == "Localize" => Some(format!("(Foundry's text {})", enricher.body)),
             _ => resolve(enricher),
         })
     }

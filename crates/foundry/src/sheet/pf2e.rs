@@ -6,6 +6,7 @@ use super::{
     Block, Gauge, Line, Section, Words,
     block::{Ability, join},
     generic,
+    stored::size_name,
 };
 
 pub fn fill(block: &mut Block, actor: &Json<'_>, words: &Words<'_>) -> Vec<Line> {
@@ -13,8 +14,9 @@ pub fn fill(block: &mut Block, actor: &Json<'_>, words: &Words<'_>) -> Vec<Line>
     let is_character = actor.text("type") == "character";
     let origins =
         actor.list("items").iter().filter(|item| matches!(item.text("type"), "ancestry" | "heritage" | "class"));
-    let kind =
-        ["traits.rarity", "traits.size.value"].map(|path| system.text(path)).into_iter().filter(|it| *it != "common");
+    let kind = [system.text("traits.rarity"), size_name(system.text("traits.size.value"))]
+        .into_iter()
+        .filter(|it| *it != "common");
     block.summary = join(kind.chain(texts(system, "traits.value")).chain(origins.map(|it| it.text("name"))))
         .unwrap_or_default()
         .into();

@@ -6,7 +6,7 @@ use crate::search::Facets;
 
 /// The prose of an actor, item, page or table, as HTML. Systems differ only in where they keep it.
 pub fn descriptions<'j>(json: &'j Json<'_>) -> Vec<&'j str> {
-    const PATHS: [&str; 21] = [
+    const PATHS: [&str; 25] = [
         "text.content",
         "image.caption",
         "description",
@@ -14,6 +14,10 @@ pub fn descriptions<'j>(json: &'j Json<'_>) -> Vec<&'j str> {
         "system.description.value",
         "system.description.gm",
         "system.description.full",
+        "system.description.subclass",
+        "system.description.additionalHitPoints",
+        "system.description.additionalTraits",
+        "system.description.additionalEquipment",
         "system.details.biography",
         "system.details.biography.value",
         "system.details.biography.public",
@@ -45,6 +49,7 @@ pub fn facets(json: &Json<'_>) -> Facets {
     let classes = json.list("items").iter().filter(|item| item.text("type") == "class");
     let class_levels = classes.filter_map(|class| class.number("system.levels")).reduce(|a, b| a + b);
     Facets {
+        holder: Default::default(),
         subtype: json.text("type").into(),
         rarity: system.first_text(&["rarity", "traits.rarity"]).unwrap_or_default().into(),
         creature_type: creature_type(json).or_else(|| traits().map(Into::into)).unwrap_or_default().into(),
@@ -72,12 +77,38 @@ pub(super) fn creature_type(actor: &Json<'_>) -> Option<String> {
 
 /// The ids of an actor's conditions: statuses of its effects, and pf2e's condition items.
 pub fn statuses<'j>(actor: &'j Json<'_>) -> impl Iterator<Item = &'j str> {
-    let effects = actor.list("effects").iter().filter(|effect| is_in_force(effect));
+    let effects = effects(actor).filter(|effect| is_in_force(effect));
     let items = actor.list("items").iter().filter(|item| item.text("type") == "condition");
     let slugs = items.filter_map(|item| item.first_text(&["system.slug", "name"]));
     effects.flat_map(|effect| effect.list("statuses")).map(Json::as_text).chain(slugs)
 }
 
+/// An actor's own effects, and those that its items pass on while they are worn and attuned.
+pub(super) fn effects<'j, 'a>(actor: &'j Json<'a>) -> impl Iterator<Item = &'j Json<'a>> {
+    let is_in_use = |item: &&Json<'_>| {
+        let is_held =
+            item.text("type") != "consumable" || matches!(item.text("system.type.value"), "rod" | "trinket" | "wand");
+        !(item.list("effects").is_empty() || is_held && item.is_false("system.equipped")) && is_attuned_if_needed(item)
+    };
+    let offered = actor.list("items").iter().filter(is_in_use).flat_map(|item| item.list("effects"));
+    actor.list("effects").iter().chain(offered.filter(|it| it.is_true("transfer") && it.text("type") != "enchantment"))
+}
+
+pub(super) fn is_attuned_if_needed(item: &Json<'_>) -> bool {
+    item.is_true("system.attuned") || item.text("system.attunement") != "required"
+}
+
 pub(super) fn is_in_force(effect: &Json<'_>) -> bool {
     !effect.is_true("disabled") && !effect.is_true("duration.expired")
+}
+
+/// dnd5e and pf2e abbreviate alike.
+pub(super) fn size_name(size: &str) -> &str {
+    match size {
+        "sm" => "small",
+        "med" => "medium",
+        "lg" => "large",
+        "grg" => "gargantuan",
+        other => other,
+    }
 }

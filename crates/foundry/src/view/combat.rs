@@ -36,6 +36,10 @@ struct Entrant<'a> {
     raw: &'a Json<'a>,
     token: Option<(Token<'a>, &'a Json<'a>)>,
     actor: Option<&'a Doc>,
+    /// Its group's, if that has one.
+    initiative: Option<f64>,
+    /// Its scene could not be read, so its token may be hidden.
+    in_doubt: bool,
 }
 
 impl Entrant<'_> {
@@ -46,7 +50,7 @@ impl Entrant<'_> {
 
     /// A hidden token keeps its combatant hidden, whatever the tracker was told.
     fn is_hidden(&self) -> bool {
-        self.raw.is_true("hidden") || self.token.as_ref().is_some_and(|(_, raw)| raw.is_true("hidden"))
+        self.in_doubt || self.raw.is_true("hidden") || self.token.as_ref().is_some_and(|(_, raw)| raw.is_true("hidden"))
     }
 }
 
@@ -63,14 +67,15 @@ impl<'w> View<'w> {
         scene_of(combat).is_none_or(|scene| self.get(Kind::Scene, &scene).is_some_and(|it| !it.is_limited()))
     }
 
-    /// The tokens whose own names the tracker shows to the viewer.
-    pub(super) fn tracked_tokens(&self) -> foldhash::HashSet<String> {
+    /// The tokens of a scene whose own names the tracker shows to the viewer.
+    pub(super) fn tracked_tokens(&self, scene_id: &str) -> foldhash::HashSet<String> {
         let mut tokens = foldhash::HashSet::default();
         for combat in self.all(Kind::Combat) {
             let source = combat.doc.source();
             let json = source.json().unwrap_or_default();
             let shown = json.list("combatants").iter().filter(|it| !it.is_true("hidden") && it.text("name").is_empty());
-            tokens.extend(shown.map(|combatant| combatant.text("tokenId").to_owned()));
+            let here = shown.filter(|it| it.first_text(&["sceneId"]).unwrap_or(json.text("scene")) == scene_id);
+            tokens.extend(here.map(|combatant| combatant.text("tokenId").to_owned()));
         }
         tokens
     }
@@ -94,7 +99,10 @@ impl<'w> View<'w> {
                 let token = tokens.get(&(scene_id(raw).as_str(), raw.text("tokenId"))).copied();
                 let actor_id = token.and_then(|token| token.first_text(&["actorId"])).unwrap_or(raw.text("actorId"));
                 let actor = self.world.of(Kind::Actor).get(actor_id).map(Arc::as_ref);
-                Entrant { raw, token: token.map(|token| (self.token(token), token)), actor }
+                let group = combat.list("groups").iter().find(|group| group.text("_id") == raw.text("group"));
+                let initiative = group.and_then(|group| group.number("initiative")).or(raw.number("initiative"));
+                let in_doubt = token.is_none() && scenes.len() < sources.len() && !self.viewer.is_gm;
+                Entrant { raw, token: token.map(|token| (self.token(token), token)), actor, initiative, in_doubt }
             })
             .collect();
         entrants.sort_by(|a, b| turn_order(self.world.about.system, a, b));
@@ -124,7 +132,7 @@ impl<'w> View<'w> {
         Combatant {
             id: entrant.raw.text("_id").into(),
             name: entrant.name().into(),
-            initiative: entrant.raw.number("initiative"),
+            initiative: entrant.initiative,
             token_id: token.map(|token| token.id().into()),
             actor_id: actor.map(|actor| actor.id().into()),
             hidden: entrant.is_hidden(),
@@ -161,7 +169,7 @@ fn scene_of(combat: &Doc) -> Option<String> {
 
 /// Highest initiative first and unrolled last. Each system breaks ties its own way.
 fn turn_order(system: System, a: &Entrant<'_>, b: &Entrant<'_>) -> Ordering {
-    let initiative = |it: &Entrant<'_>| it.raw.number("initiative").unwrap_or(f64::NEG_INFINITY);
+    let initiative = |it: &Entrant<'_>| it.initiative.unwrap_or(f64::NEG_INFINITY);
     let tie = || match system {
         System::Dnd5e { .. } => {
             let base = |it: &Entrant<'_>| {
@@ -183,7 +191,7 @@ fn by_id(a: &Entrant<'_>, b: &Entrant<'_>) -> Ordering {
 
 /// Foes go before player characters, unless the game master has dragged them into another order.
 fn pf2e_priority(entrant: &Entrant<'_>) -> f64 {
-    let Some(initiative) = entrant.raw.number("initiative") else { return 0.0 };
+    let Some(initiative) = entrant.initiative else { return 0.0 };
     let chosen = entrant.raw.at("flags.pf2e.overridePriority").get(&initiative.to_string()).as_number();
     chosen.unwrap_or(if entrant.actor.is_some_and(|actor| actor.subtype == "character") { 2.0 } else { 1.0 })
 }

@@ -45,19 +45,32 @@ impl View<'_> {
         let holders =
             self.all(Kind::Scene).filter(|it| is_id && scene.is_none() && it.doc.source().as_str().contains(&token));
         for scene in scene.or_else(|| self.active_scene()).into_iter().chain(holders) {
-            if let Some(found) = self.with_tokens(scene, |_, tokens| self.sheet_among(scene, tokens, &token))?? {
+            if let Some(found) =
+                self.with_tokens(scene, |_, tokens| self.sheet_among(scene, tokens, &token, false))??
+            {
                 return Ok(found);
             }
         }
-        self.creature(self.find(Kind::Actor, wanted)?)
+        match (self.find(Kind::Actor, wanted), self.active_scene()) {
+            (Err(error), Some(scene)) if error.code == Code::NotFound => {
+                self.with_tokens(scene, |_, tokens| self.sheet_among(scene, tokens, wanted, true))??.ok_or(error)
+            }
+            (actor, _) => self.creature(actor?),
+        }
     }
 
-    fn sheet_among(&self, scene: Seen<'_>, tokens: &[Token<'_>], wanted: &str) -> Result<Option<Creature>> {
+    fn sheet_among(
+        &self,
+        scene: Seen<'_>,
+        tokens: &[Token<'_>],
+        wanted: &str,
+        loose: bool,
+    ) -> Result<Option<Creature>> {
         let named: Vec<(CompactString, _)> = tokens.iter().map(|token| (token.name().into(), token)).collect();
         let token = match tokens.iter().find(|token| token.id() == wanted) {
             Some(token) => token,
-            None if find::by_name(wanted, &named, false).is_empty() => return Ok(None),
-            None => find::the_one("token", wanted, &named, false, |token| format!("id {}", token.id()))?,
+            None if find::by_name(wanted, &named, loose).is_empty() => return Ok(None),
+            None => find::the_one("token", wanted, &named, loose, |token| format!("id {}", token.id()))?,
         };
         let uuid = Uuid::world(Kind::Scene, scene.id()).child("Token", token.id());
         let sheet = self.token_sheet(token)?.ok_or_else(no_actor)?;

@@ -2,12 +2,18 @@
 
 use gamewarden_op::{Code, Error, Json, Result, text};
 
-use super::{View, pick_child};
-use crate::world::{Kind, Uuid, embedded, is_token_actor};
+use super::{Seen, View, pick_child};
+use crate::world::{Uuid, embedded, is_token_actor};
+
+pub struct Document {
+    /// With ids where the caller gave names.
+    pub uuid: Uuid,
+    pub json: Json<'static>,
+    pub parent: Option<Json<'static>>,
+}
 
 impl View<'_> {
-    /// The document, and its UUID with ids where the caller gave names.
-    pub fn document(&self, wanted: &Uuid) -> Result<(Uuid, Json<'static>)> {
+    pub fn document(&self, wanted: &Uuid) -> Result<Document> {
         let root = match (&wanted.pack, wanted.kind) {
             (None, Some(kind)) => self.find(kind, &wanted.id)?,
             _ => self.root(wanted).ok_or_else(|| {
@@ -16,21 +22,29 @@ impl View<'_> {
             })?,
         };
         let mut uuid = Uuid { pack: wanted.pack.clone(), ..Uuid::world(root.doc.kind, root.id()) };
-        let mut json = self.open(root)?;
+        let (mut json, mut parent) = (self.open(root)?, None);
         for (document_type, step) in &wanted.steps {
-            json = match (embedded(document_type), uuid.steps.as_slice()) {
+            let child = match (embedded(document_type), uuid.steps.as_slice()) {
+                // A token's items and effects are its actor's.
+                (Some((_, field @ ("items" | "effects"))), [("Token", token)]) => {
+                    json = self.actor_of_token(root, token)?;
+                    uuid = uuid.child("Actor", json.text("_id"));
+                    pick_child(document_type, step, json.list(field))?.clone()
+                }
                 (Some((_, field)), _) => pick_child(document_type, step, json.list(field))?.clone(),
-                (None, [("Token", token)]) if is_token_actor(document_type) && root.doc.kind == Kind::Scene => self
-                    .with_tokens(root, |_, tokens| match tokens.iter().find(|it| it.id() == token) {
-                        Some(token) => self.token_actor(token),
-                        None => Ok(None),
-                    })??
-                    .ok_or_else(no_actor)?,
+                (None, [("Token", token)]) if is_token_actor(document_type) => self.actor_of_token(root, token)?,
                 _ => return Err(no_actor()),
             };
+            parent = Some(std::mem::replace(&mut json, child));
             uuid = uuid.child(document_type, json.text("_id"));
         }
-        Ok((uuid, json))
+        Ok(Document { uuid, json, parent })
+    }
+
+    fn actor_of_token(&self, scene: Seen<'_>, id: &str) -> Result<Json<'static>> {
+        let actor =
+            self.with_tokens(scene, |_, tokens| tokens.iter().find(|it| it.id() == id).map(|it| self.token_actor(it)))?;
+        actor.transpose()?.flatten().ok_or_else(no_actor)
     }
 }
 

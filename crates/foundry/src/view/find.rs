@@ -43,7 +43,8 @@ pub(super) fn the_one<'a, T>(
             })
         }
         ref several => {
-            let message = format!("{} could be any of {} {noun}s:", text::quote(wanted), several.len());
+            let cut = if several.len() > MOST_CANDIDATES { ", among them" } else { "" };
+            let message = format!("{} could be any of {} {noun}s{cut}:", text::quote(wanted), several.len());
             let line = |at: &usize| format!("{} {}", text::quote(&named[*at].0), describe(&named[*at].1));
             let candidates = several.iter().take(MOST_CANDIDATES).map(line).collect();
             Err(Error { candidates, ..Error::new(Code::Ambiguous, message).hint("Pass the id of the one you mean.") })

@@ -17,8 +17,9 @@ use std::{cell::OnceCell, sync::Arc};
 
 use compact_str::CompactString;
 pub use compendium::{Loans, PackKey};
+pub use document::Document;
 pub use find::pick_child;
-use gamewarden_op::{Code, Error, Json, Result};
+use gamewarden_op::{Code, Error, Json, Result, text};
 pub use prose::Prose;
 pub use search::Scope;
 pub use token::Token;
@@ -104,8 +105,10 @@ impl<'w> View<'w> {
         })?;
         let own = of(login);
         let Some(name) = as_user else { return Ok(own) };
-        let other =
-            own.find_exactly(Kind::User, name).map_err(|error| error.hint("Check the name after --as-user."))?;
+        let other = own.find_exactly(Kind::User, name).map_err(|error| {
+            let names: Vec<_> = own.all(Kind::User).take(30).map(|user| text::quote(&user.name())).collect();
+            Error { hint: Some(format!("--as-user takes one of {}.", names.join(", "))), ..error }
+        })?;
         if other.doc.id != login.id && !own.viewer.is_gm {
             return Err(Error::new(Code::Denied, "Only a game master can look through another user's eyes.")
                 .hint("Drop --as-user, or log in as a game master."));
@@ -141,6 +144,8 @@ impl<'w> View<'w> {
         match doc.kind {
             Kind::Setting => Level::None,
             _ if self.viewer.is_gm => owned,
+            // Foundry lists a journal only for its observers.
+            Kind::Journal if owned == Level::Limited => Level::None,
             Kind::Scene if doc.active => owned.max(Level::Observer),
             Kind::Folder if self.open_folders().contains(&doc.id) => Level::Limited,
             Kind::Combat if !self.sees_scene_of(doc) => Level::None,
@@ -226,7 +231,10 @@ impl<'w> View<'w> {
         });
         Arc::new(match shown {
             Some(shown) if level == Level::Limited => Sheet::outline(&shown),
-            shown => Sheet::build(self.world.about.system, actor, shown, &self.world.packs),
+            shown => {
+                let packs: Vec<_> = self.world.packs.iter().filter(|pack| self.pack(&pack.id).is_some()).collect();
+                Sheet::build(self.world.about.system, actor, shown, &packs)
+            }
         })
     }
 }

@@ -72,7 +72,16 @@ pub fn actor(json: &mut Json<'_>, level: Level) {
         json.remove("system.details.biography.value");
     }
     json.remove("system.details.privateNotes");
-    json.list_mut("items").into_iter().flatten().for_each(conceal_item);
+    if let Some(items) = json.list_mut("items") {
+        // dnd5e keeps a copy of each spell that an item casts, which would say what the item is.
+        let unknown: foldhash::HashSet<String> = items
+            .iter()
+            .filter(|item| item.is_false("system.identified"))
+            .map(|item| item.text("_id").into())
+            .collect();
+        items.retain(|item| !item.text("flags.dnd5e.cachedFor").split('.').any(|part| unknown.contains(part)));
+        items.iter_mut().for_each(conceal_item);
+    }
     scrub(json, level);
 }
 

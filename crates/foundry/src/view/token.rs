@@ -108,7 +108,7 @@ impl<'w> View<'w> {
         let in_sight = |token: &Token<'_>| sight.as_ref().is_none_or(|sight| sight.sees(token.raw));
         tokens.retain(|token| is_own(token) || (in_sight(token) && !token.has_status("invisible")));
 
-        let in_tracker = self.tracked_tokens();
+        let in_tracker = self.tracked_tokens(scene.text("_id"));
         for token in &mut tokens {
             let on_canvas = token.raw.number("displayName").is_none_or(|mode| PUBLIC_NAME_MODES.contains(&mode))
                 && token.raw.number("disposition") != Some(SECRET_DISPOSITION);

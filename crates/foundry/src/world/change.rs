@@ -33,15 +33,26 @@ impl World {
             delete_all: reply.is_true("operation.deleteAll"),
         };
         let parent = reply.text("operation.parentUuid");
-        let in_compendium = !reply.text("operation.pack").is_empty() || parent.starts_with("Compendium.");
-        if in_compendium || !reply.get("error").is_null() || change.action == "get" {
+        if !reply.get("error").is_null() || change.action == "get" || parent.starts_with("Compendium.") {
+            return Vec::new();
+        }
+        if let Some(pack) = reply.first_text(&["operation.pack"]) {
+            let ids = change.results.iter().map(|result| result.first_text(&["_id"]).unwrap_or(result.as_text()));
+            self.packs.iter().filter(|it| it.id == pack).for_each(|pack| pack.forget(ids.clone()));
             return Vec::new();
         }
         if parent.is_empty() {
             return Kind::of_type(change.document_type).map_or_else(Vec::new, |kind| self.change_roots(kind, &change));
         }
         let Some(Uuid { kind: Some(kind), id, steps, .. }) = Uuid::parse(parent) else { return vec![Resync::World] };
-        match self.edit(kind, &id, |root| change_children(root, &steps, &change)) {
+        let edited = self.edit(kind, &id, |root| {
+            // A change to the tracker moves the turn, so that the same combatant keeps acting.
+            if let (Kind::Combat, Some(turn)) = (kind, reply.number("operation.combatTurn")) {
+                root.set("turn", Json::Number(turn));
+            }
+            change_children(root, &steps, &change)
+        });
+        match edited {
             Ok(()) => Vec::new(),
             Err(Unsure) => vec![Resync::Document(kind, id)],
         }

@@ -1,6 +1,9 @@
 //! Foundry's rules for applying a change to a document.
 
+use std::borrow::Cow;
+
 use gamewarden_op::Json;
+use indexmap::IndexMap;
 
 use super::is_embedded_field;
 
@@ -14,7 +17,7 @@ pub struct Unsure;
 /// Objects merge, lists are replaced, and null is stored. Keys may be dotted, and carry either
 /// generation's operators: `-=key` and `==key`, or v14's operator objects.
 pub fn apply<'a>(doc: &mut Json<'a>, change: &Json<'a>, recursive: bool) -> Result<(), Unsure> {
-    let mut change = expand(change, 0)?;
+    let mut change = expand(members_of(change), 0)?;
     let mut outcome = Ok(());
     if !recursive {
         doc.retain_keys(|key| !change.get(key).is_object());
@@ -47,45 +50,70 @@ fn merge_children<'a>(list: &mut Json<'a>, changes: Json<'a>) -> Result<(), Unsu
     Ok(())
 }
 
-fn expand<'a>(change: &Json<'a>, depth: usize) -> Result<Json<'a>, Unsure> {
-    if !change.is_object() {
-        return Ok(change.clone());
+/// Nests dotted keys. Where two spellings reach the same key, the later wins.
+fn expand<'j, 'a: 'j>(
+    members: impl Iterator<Item = (&'j str, &'j Json<'a>)>,
+    depth: usize,
+) -> Result<Json<'a>, Unsure> {
+    if depth > DEEPEST {
+        return Err(Unsure);
     }
-    let mut nested = Json::object();
-    for (path, value) in change.entries() {
-        let depth = depth + path.split('.').count();
-        if depth > DEEPEST {
-            return Err(Unsure);
+    let mut groups = IndexMap::<&str, (Option<&Json<'a>>, Vec<_>)>::new();
+    for (path, value) in members {
+        let (key, rest) = path.split_once('.').map_or((path, None), |(key, rest)| (key, Some(rest)));
+        let (plain, inner) = groups.entry(key).or_default();
+        *plain = (rest.is_none() && !value.is_object()).then_some(value);
+        match rest {
+            Some(rest) => inner.push((rest, value)),
+            None if value.is_object() => inner.extend(members_of(value)),
+            None => inner.clear(),
         }
-        combine(path.split('.').fold(&mut nested, Json::slot), expand(value, depth)?);
     }
-    Ok(nested)
+    let nested = groups.into_iter().map(|(key, (plain, inner))| {
+        Ok((
+            key.to_owned().into(),
+            plain.map_or_else(|| expand(inner.into_iter(), depth + 1), |plain| Ok(plain.clone()))?,
+        ))
+    });
+    nested.collect::<Result<_, _>>().map(Json::Object)
+}
+
+fn members_of<'j, 'a>(object: &'j Json<'a>) -> std::vec::IntoIter<(&'j str, &'j Json<'a>)> {
+    Vec::from_iter(object.entries().iter().map(|(key, value)| (&**key, value))).into_iter()
+}
+
+/// Edits an object through a map, since a change may have thousands of keys. `None` removes a key.
+fn by_key<'a>(object: &mut Json<'a>, edit: impl FnOnce(&mut IndexMap<Cow<'a, str>, Option<Json<'a>>>)) {
+    let entries = if let Json::Object(entries) = std::mem::take(object) { entries } else { Vec::new() };
+    let mut map = entries.into_iter().map(|(key, value)| (key, Some(value))).collect();
+    edit(&mut map);
+    *object = Json::Object(map.into_iter().filter_map(|(key, value)| Some((key, value?))).collect());
 }
 
 /// A plain deep merge, in which no key is special.
 fn combine<'a>(target: &mut Json<'a>, addition: Json<'a>) {
-    match addition {
-        Json::Object(entries) if target.is_object() => {
-            entries.into_iter().for_each(|(key, value)| combine(target.slot(&key), value));
-        }
-        other => *target = other,
-    }
+    let Json::Object(entries) = addition else { return *target = addition };
+    by_key(target, |map| {
+        entries
+            .into_iter()
+            .for_each(|(key, value)| combine(map.entry(key).or_default().get_or_insert_default(), value));
+    });
 }
 
 fn merge<'a>(target: &mut Json<'a>, change: Json<'a>) {
     let Json::Object(entries) = change else { return *target = change };
-    if !target.is_object() {
-        *target = Json::object();
-    }
-    for (key, mut value) in entries {
-        match (key.strip_prefix("-="), key.strip_prefix("=="), value.get(OPERATOR).as_text()) {
-            (Some(gone), ..) => target.retain_keys(|name| name != gone),
-            (_, Some(replaced), _) => *target.slot(replaced) = value,
-            (.., "ForcedDeletion") => target.retain_keys(|name| name != key),
-            (.., "ForcedReplacement") => *target.slot(&key) = value.remove("value"),
-            _ => merge(target.slot(&key), value),
+    by_key(target, |map| {
+        for (key, mut value) in entries {
+            let prefix = key.get(..2).filter(|prefix| matches!(*prefix, "-=" | "=="));
+            let slot = map.entry(key[prefix.map_or(0, str::len)..].to_owned().into()).or_default();
+            match (prefix, value.get(OPERATOR).as_text()) {
+                (Some("-="), _) | (_, "ForcedDeletion") => *slot = None,
+                (_, "ForcedReplacement") => *slot = Some(value.remove("value")),
+                (Some(_), _) => *slot = Some(value),
+                _ => merge(slot.get_or_insert_default(), value),
+            }
         }
-    }
+    });
 }
 
 /// Turns a base actor into an unlinked token's own.

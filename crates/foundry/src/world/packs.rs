@@ -2,6 +2,7 @@ use std::sync::OnceLock;
 
 use compact_str::CompactString;
 use gamewarden_op::Json;
+use parking_lot::Mutex;
 
 use super::{Kind, Level, Viewer};
 
@@ -13,6 +14,8 @@ pub struct Pack {
     /// Most packs are never linked to, so their rows stay text until one is.
     index: Box<str>,
     names: OnceLock<foldhash::HashMap<CompactString, CompactString>>,
+    /// Rows of the index that have changed since it came.
+    edited: Mutex<foldhash::HashSet<CompactString>>,
 }
 
 impl Pack {
@@ -23,6 +26,7 @@ impl Pack {
             ownership: manifest.get("ownership").clone().into_owned(),
             index: index.into(),
             names: OnceLock::new(),
+            edited: Mutex::default(),
         }
     }
 
@@ -31,7 +35,11 @@ impl Pack {
             let rows = Json::parse(&self.index).unwrap_or_default();
             rows.items().iter().map(|row| (row.text("_id").into(), row.text("name").into())).collect()
         });
-        names.get(id).map(CompactString::as_str)
+        names.get(id).filter(|_| !self.edited.lock().contains(id)).map(CompactString::as_str)
+    }
+
+    pub(super) fn forget<'a>(&self, ids: impl Iterator<Item = &'a str>) {
+        self.edited.lock().extend(ids.map(CompactString::from));
     }
 
     /// A pack grants levels by role. `configured` is the world's choice, which beats the package's.

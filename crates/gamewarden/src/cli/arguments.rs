@@ -19,12 +19,7 @@ pub fn command(definition: &Definition) -> Command {
         match schema["type"].as_str() {
             // So that a name of several words needs no quotes.
             _ if spec.positional == Some(name) => arg.num_args(1..),
-            Some("boolean") => arg
-                .long(kebab(name))
-                .num_args(0..=1)
-                .require_equals(true)
-                .default_missing_value("true")
-                .value_name("BOOL"),
+            Some("boolean") => arg.long(kebab(name)).num_args(0..=1).default_missing_value("true").value_name("BOOL"),
             Some("array") => arg.long(kebab(name)).action(ArgAction::Append).value_delimiter(','),
             _ => arg.long(kebab(name)).allow_negative_numbers(true),
         }

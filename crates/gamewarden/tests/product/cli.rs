@@ -18,7 +18,8 @@ fn people_get_tables_and_scripts_get_what_mcp_gives() {
         user.run(&["--demo", "--json", "call", "search_actors", r#"{"query": "kiln dragon", "limit": 1}"#]).json(),
         over_mcp
     );
-    assert_eq!(user.run(&["--demo", "--json", "foundry", "items", "--carried", "cheese"]).json()["total"], 1);
+    assert_eq!(user.run(&["--demo", "--json", "foundry", "items", "cheese", "--carried"]).json()["total"], 1);
+    assert_eq!(user.run(&["--demo", "--json", "foundry", "items", "--carried", "false"]).json()["total"], 4);
     assert_eq!(user.run(&["--demo", "--json", "call", "foundry://scenes"]).json()["total"], 2);
 }
 

@@ -175,3 +175,46 @@ fn the_index_stays_right_through_many_rewrites() {
     assert_eq!(mcp.call("search_journals", json!({"query": "draft"}))["total"], 1);
     assert_eq!(column(&mcp.call("search_journals", json!({"query": "athletics"}))["journals"], "page"), ["Grappling"]);
 }
+
+#[test]
+fn the_turn_moves_with_the_tracker_and_groups_share_an_initiative() {
+    let (server, mut mcp, _user) = connected();
+    let combat = "Combat.combatBridge0000";
+    server.broadcast(
+        "modifyDocument",
+        &change("CombatantGroup", "create", combat, json!([{"_id": "g", "initiative": 30}])),
+    );
+    let mut joins = change("Combatant", "create", combat, json!([{"_id": "late", "name": "Latecomer", "group": "g"}]));
+    joins["operation"]["combatTurn"] = 5.into();
+    server.broadcast("modifyDocument", &joins);
+    mcp.until("get_combat_state", json!({}), "/combatants/0/name", json!("Latecomer"));
+    assert_eq!(mcp.call("get_combat_state", json!({}))["current"], "Brannoch");
+}
+
+#[test]
+fn a_reload_is_stale_while_it_lasts_and_a_bad_one_is_tried_again() {
+    let (server, mut mcp, _user) = connected();
+    server.state().world["actors"] = "not a list".into();
+    server.state().world_delay = Duration::from_millis(500);
+    // The stand-in has no list of playlists, so reading one again fails.
+    server.broadcast("modifyDocument", &change("Playlist", "update", "", json!([{"_id": "unknown"}])));
+    eventually(|| mcp.call("get_users", json!({}))["stale"].as_str().map(drop));
+    eventually(|| mcp.call("get_users", json!({}))["stale"].as_str().filter(|why| why.contains("malformed")).map(drop));
+    server.state().world["actors"] = json!([]);
+    mcp.until("get_world_summary", json!({}), "/counts/actors", json!(0));
+}
+
+#[test]
+fn what_only_a_token_carries_is_found_and_read() {
+    let (server, mut mcp, _user) = connected();
+    let delta = format!("Scene.{BRIDGE}.Token.tokenGoblinB0000.ActorDelta.tokenGoblinB0000");
+    let gem =
+        json!([{"_id": "gem", "name": "Stolen Opal", "type": "loot", "system": {"description": {"value": "Milky."}}}]);
+    server.broadcast("modifyDocument", &change("Item", "create", &delta, gem));
+    mcp.until("search_items", json!({"query": "opal"}), "/items/0/actor", json!("Lookout"));
+    let holder = mcp.call("search_world", json!({"query": "opal"}))["items"][0]["actorId"].take();
+    assert_eq!(
+        mcp.call("get_document", json!({"uuid": format!("{}.Item.gem", holder.as_str().unwrap())}))["text"],
+        "Milky."
+    );
+}

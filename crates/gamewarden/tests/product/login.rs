@@ -1,4 +1,4 @@
-use gamewarden_standin::{Options, StandIn};
+use gamewarden_standin::{Options, Signer, StandIn};
 use serde_json::{Value, json};
 
 use crate::{
@@ -11,7 +11,7 @@ const SUMMARY: [&str; 3] = ["foundry", "summary", "--json"];
 #[test]
 fn every_build_lets_us_in_with_or_without_a_prefix() {
     for (build, prefix) in [((12, 331), ""), ((13, 348), "/vtt"), ((14, 365), ""), ((14, 369), "/games/vtt")] {
-        let server = StandIn::start(world::demo(), Options { build, prefix, tls: false });
+        let server = StandIn::start(world::demo(), Options { build, prefix, tls: None });
         server.state().passwords.insert(GM.into(), "p\"a$s wörd".into());
         let user = User::of(&server, " gamemaster ").with("FOUNDRY_PASSWORD", "p\"a$s wörd");
         let summary = user.run(&SUMMARY).json();
@@ -32,12 +32,18 @@ fn a_user_is_found_by_a_sixteen_letter_name_or_by_id() {
 
 #[test]
 fn tls_needs_a_trusted_certificate() {
-    let server = StandIn::start(world::demo(), Options { build: (14, 369), prefix: "/vtt", tls: true });
-    let user = User::of(&server, "Gamemaster");
-    user.run(&SUMMARY).fails(5, "FOUNDRY_CA_FILE");
-    assert_eq!(server.state().login_attempts, 0);
-    std::fs::write(user.home().join("ca.pem"), server.authority()).unwrap();
-    assert_eq!(user.with("FOUNDRY_CA_FILE", "ca.pem").run(&SUMMARY).json()["title"], "The Cinder Road");
+    for signer in [Signer::Authority, Signer::Itself] {
+        let server = StandIn::start(world::demo(), Options { build: (14, 369), prefix: "/vtt", tls: Some(signer) });
+        let user = User::of(&server, "Gamemaster");
+        user.run(&SUMMARY).fails(5, "FOUNDRY_CA_FILE");
+        assert_eq!(server.state().login_attempts, 0);
+        let stranger = StandIn::start(world::demo(), Options { tls: Some(signer), ..Options::default() });
+        std::fs::write(user.home().join("other.pem"), stranger.authority()).unwrap();
+        let user = user.with("FOUNDRY_CA_FILE", "other.pem");
+        user.run(&SUMMARY).fails(5, "certificate");
+        std::fs::write(user.home().join("ca.pem"), server.authority()).unwrap();
+        assert_eq!(user.with("FOUNDRY_CA_FILE", "ca.pem").run(&SUMMARY).json()["title"], "The Cinder Road");
+    }
 }
 
 #[test]

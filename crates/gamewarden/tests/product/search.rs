@@ -98,6 +98,10 @@ fn filters_narrow() {
     ] {
         assert_eq!(names(&mut mcp, collection, arguments.clone()), expected, "{arguments}");
     }
+    assert_eq!(
+        mcp.call("search_actors", json!({"type": "monster"}))["note"],
+        "Nothing matches. The types here are: character, npc."
+    );
     assert!(mcp.error("search_actors", json!({"folder": "Villains"})).contains("Party, Cast"));
 }
 

@@ -31,7 +31,7 @@ fn guarded_world() -> Value {
     pages[1]["text"]["markdown"] = "canary".into();
     pages[1]["flags"] = json!({"gm-notes": {"notes": "canary"}});
     push(&mut world["journal"], journal("planted", "Planted", pages));
-    let mut limited = journal("limited", "Pinned", vec![page("p", "Canary page", "canary")]);
+    let mut limited = journal("limited", "Canary pin", vec![page("p", "Canary page", "canary")]);
     limited["ownership"] = json!({"default": 2, PLAYER_ONE: 1});
     push(&mut world["journal"], limited);
     push(
@@ -51,8 +51,21 @@ fn guarded_world() -> Value {
     (bridge["navName"], bridge["name"]) = ("The Bridge".into(), "Canary ambush".into());
     bridge["notes"] = json!([{"_id": "n", "text": "canary"}]);
     push(&mut bridge["tokens"], json!({"_id": "mimic", "name": "Canary mimic", "displayName": 20, "x": 0, "y": 0}));
+    let cloak = json!([{"_id": "e", "transfer": true, "statuses": ["invisible"]}]);
+    let delta = json!({"items": [{"_id": "gift", "name": "Canary gift", "type": "feat", "effects": cloak}]});
+    push(
+        &mut bridge["tokens"],
+        json!({"_id": "lurker", "name": "Canary lurker", "actorId": world::GOBLIN, "delta": delta}),
+    );
+    // A copy of a scene has the same token ids as the one being fought on.
+    let twin = json!({"_id": "tokenGoblinB0000", "name": "Canary twin", "displayName": 0});
+    push(&mut world["scenes"], json!({"_id": "copy", "name": "Copy", "tokens": [twin], "ownership": {"default": 2}}));
     let pip = named(&mut world["actors"], "Pip Underbough");
     named(&mut pip["items"], "Ring of Cinders")["_stats"] = json!({"compendiumSource": "canary"});
+    let cached = json!({"dnd5e": {"cachedFor": ".Item.ringOfCinders000.Activity.cast"}});
+    push(&mut pip["items"], json!({"_id": "spell", "name": "Canary", "type": "spell", "flags": cached}));
+    named(&mut pip["items"], "Rogue")["system"]["description"]["value"] = "[[/save dc=canary hideDC=true]]".into();
+    pip["system"]["details"]["biography"]["value"] = "Serves @UUID[Compendium.world.plots.Item.plot]".into();
     named(&mut pip["items"], "Dagger")["system"]["description"]["gm"] = "canary".into();
     world
 }

@@ -113,3 +113,17 @@ fn any_other_system_shows_what_it_stores() {
     );
     assert_eq!(column(&sheet["inventory"], "name"), ["Rope"]);
 }
+
+#[test]
+fn an_items_own_text_has_its_owners_numbers() {
+    let mut world = world::demo();
+    let hammer = &mut named(&mut named(&mut world["actors"], "Brannoch")["items"], "Warhammer")["system"];
+    hammer["properties"] = json!(["ver"]);
+    hammer["description"]["value"] = "[[/attack extended]]. [[/damage extended]], or [[/damage twoHanded]].".into();
+    let (_server, user) = table(world);
+    let mut mcp = user.mcp(&[]);
+    let text = "Melee attack: +5 to hit, reach 5 ft. Hit: 7 (1d8 + 3) bludgeoning damage, or 8 (1d10 + 3) bludgeoning.";
+    assert_eq!(mcp.call("get_document", json!({"uuid": "Actor.Brannoch.Item.Warhammer"}))["text"], text);
+    let damage = "1d8 + 3 bludgeoning (1d10 + 3 two-handed)";
+    assert_eq!(mcp.call("get_actor_details", json!({"actorId": "Brannoch"}))["attacks"][0]["damage"], damage);
+}

@@ -5,10 +5,12 @@ use gamewarden_op::{Amount, Json};
 use super::Creature;
 use crate::sheet::{block::join, formula};
 
+#[derive(Clone, Copy)]
 pub struct Activity<'a> {
     pub creature: &'a Creature<'a>,
     pub item: &'a Json<'a>,
     pub stored: &'a Json<'a>,
+    pub two_handed: bool,
 }
 
 impl<'a> Activity<'a> {
@@ -87,7 +89,7 @@ impl<'a> Activity<'a> {
         self.creature.proficiency * self.item.number("system.proficient").unwrap_or(f64::from(is_trained))
     }
 
-    pub fn to_hit(&self) -> Option<String> {
+    pub fn attack_bonus(&self) -> Option<String> {
         let own = as_term(self.stored.at("attack.bonus"));
         let sum = match self.kind() {
             "attack" if self.stored.is_true("attack.flat") => own,
@@ -128,7 +130,9 @@ impl<'a> Activity<'a> {
             .chain(self.stored.list("damage.parts"))
             .chain([self.stored.get("healing")]);
         let mut rolls = Vec::new();
-        for (part, mut sum) in parts.filter_map(|part| Some((part, self.dice(part)?))) {
+        for (part, mut sum) in
+            parts.filter_map(|part| Some((part, self.versatile_dice(part).or_else(|| self.dice(part))?)))
+        {
             if std::ptr::eq(part, base) {
                 let is_innate_magic = self.is_spell_attack() && self.weapon_type() == "natural";
                 if !sum.contains("@mod") && !is_innate_magic && formula::evaluate(&self.substitute(&sum)).is_none() {
@@ -144,6 +148,22 @@ impl<'a> Activity<'a> {
             rolls.push((formula::simplify(&self.substitute(&sum)), types.join(" or ")));
         }
         rolls
+    }
+
+    /// What a versatile weapon's base damage becomes in two hands. Unless it says, the die grows by one size.
+    fn versatile_dice(&self, part: &Json<'_>) -> Option<String> {
+        let is_base = std::ptr::eq(part, self.item.at("system.damage.base"));
+        if !(self.two_handed && is_base && self.item.lists("system.properties", "ver")) {
+            return None;
+        }
+        let mut versatile = self.item.at("system.damage.versatile").clone();
+        for (key, default) in
+            [("number", part.number("number")), ("denomination", part.number("denomination").map(|faces| faces + 2.0))]
+        {
+            let value = versatile.number(key).filter(|value| *value > 0.0).or(default)?;
+            versatile.set(key, Json::Number(value));
+        }
+        self.dice(&versatile)
     }
 
     fn dice(&self, part: &Json<'_>) -> Option<String> {

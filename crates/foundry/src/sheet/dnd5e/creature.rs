@@ -4,8 +4,7 @@ use std::cell::Cell;
 
 use gamewarden_op::{Amount, Json};
 
-use super::effects::is_attuned_if_needed;
-use crate::sheet::{Gauge, formula, statuses};
+use crate::sheet::{Gauge, formula, statuses, stored::is_attuned_if_needed};
 
 pub const SKILLS: [(&str, &str); 18] = [
     ("acr", "acrobatics"),
@@ -36,7 +35,7 @@ pub struct Creature<'a> {
     pub level: f64,
     pub proficiency: f64,
     /// The 2014 rules.
-    legacy: bool,
+    pub legacy: bool,
     /// Set while a formula is worked out, so that one which names itself ends.
     in_formula: Cell<bool>,
 }

@@ -2,7 +2,10 @@
 
 use gamewarden_op::Json;
 
-use crate::sheet::{formula, stored::is_in_force};
+use crate::sheet::{
+    formula,
+    stored::{effects, is_in_force},
+};
 
 pub const SENSES: [&str; 4] = ["blindsight", "darkvision", "tremorsense", "truesight"];
 pub const MOVEMENTS: [&str; 5] = ["walk", "burrow", "climb", "fly", "swim"];
@@ -25,34 +28,19 @@ pub fn prepare(actor: &mut Json<'_>) -> Vec<String> {
     for item in actor.list_mut("items").into_iter().flatten() {
         let own = format!("Item.{}", item.text("_id"));
         // An enchantment that comes from elsewhere changes the item that bears it.
-        let is_applied =
-            |it: &&Json<'_>| is_enchantment(it) && it.first_text(&["origin"]).is_some_and(|from| !from.ends_with(&own));
+        let is_applied = |it: &&Json<'_>| {
+            it.text("type") == "enchantment" && it.first_text(&["origin"]).is_some_and(|from| !from.ends_with(&own))
+        };
         let changes = changes(item.list("effects").iter().filter(is_applied));
         apply_all(item, changes, &mut unapplied);
     }
-    let worn = actor.list("items").iter().filter(|item| passes_on_effects(item)).flat_map(|item| item.list("effects"));
-    let changes =
-        changes(actor.list("effects").iter().chain(worn.filter(|it| it.is_true("transfer") && !is_enchantment(it))));
+    let changes = changes(effects(actor));
     apply_all(actor, changes, &mut unapplied);
     unapplied.dedup();
     unapplied
         .iter()
         .map(|name| format!("The effect {} is not fully applied.", gamewarden_op::text::quote(name)))
         .collect()
-}
-
-fn is_enchantment(effect: &Json<'_>) -> bool {
-    effect.text("type") == "enchantment"
-}
-
-pub fn is_attuned_if_needed(item: &Json<'_>) -> bool {
-    item.is_true("system.attuned") || item.text("system.attunement") != "required"
-}
-
-fn passes_on_effects(item: &Json<'_>) -> bool {
-    let is_held =
-        item.text("type") != "consumable" || matches!(item.text("system.type.value"), "rod" | "trinket" | "wand");
-    !(is_held && item.is_false("system.equipped")) && is_attuned_if_needed(item)
 }
 
 fn inherit_from_species(actor: &mut Json<'_>) {
@@ -120,7 +108,7 @@ fn changed<'a>(current: &Json<'a>, change: &Change) -> Option<Json<'a>> {
     let (old, new) = (current.as_number(), formula::evaluate(&change.value));
     let is_set = matches!(current, Json::List(_)) || (current.is_null() && change.key.starts_with("system.traits."));
     Some(match (change.mode.as_str(), change.value.as_str()) {
-        ("override", value) if change.key == "name" => value.replace("{}", current.as_text()).into(),
+        ("override", value) if change.key == "name" => value.replacen("{}", current.as_text(), 1).into(),
         ("add", value) if change.key == "name" => format!("{}{value}", current.as_text()).into(),
         ("add" | "override" | "custom", "true") => Json::Bool(true),
         ("override", "false") => Json::Bool(false),

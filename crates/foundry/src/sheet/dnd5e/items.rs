@@ -3,10 +3,7 @@
 use gamewarden_op::{Amount, Json};
 
 use super::{Creature, activity::Activity, magic};
-use crate::{
-    markup::{Enricher, Sigil},
-    sheet::{Line, Section, Words, block::join, formula, generic},
-};
+use crate::sheet::{Line, Section, Words, block::join, formula, generic};
 
 pub fn lines<'a>(creature: &'a Creature<'a>, shown: &'a Json<'a>, words: &Words<'_>) -> Vec<Line> {
     let mut items: Vec<_> = shown.list("items").iter().collect();
@@ -15,22 +12,23 @@ pub fn lines<'a>(creature: &'a Creature<'a>, shown: &'a Json<'a>, words: &Words<
     items.into_iter().map(|item| Item { creature, shown, item }.line(words)).collect()
 }
 
-struct Item<'a> {
-    creature: &'a Creature<'a>,
-    shown: &'a Json<'a>,
-    item: &'a Json<'a>,
+pub struct Item<'a> {
+    pub creature: &'a Creature<'a>,
+    /// The actor, as the reader is shown it.
+    pub shown: &'a Json<'a>,
+    pub item: &'a Json<'a>,
 }
 
 impl<'a> Item<'a> {
-    fn activities(&self) -> impl Iterator<Item = Activity<'a>> {
+    pub(super) fn activities(&self) -> impl Iterator<Item = Activity<'a>> {
         self.item.at("system.activities").values().map(|stored| self.activity(stored))
     }
 
-    fn activity(&self, stored: &'a Json<'a>) -> Activity<'a> {
-        Activity { creature: self.creature, item: self.item, stored }
+    pub(super) fn activity(&self, stored: &'a Json<'a>) -> Activity<'a> {
+        Activity { creature: self.creature, item: self.item, stored, two_handed: false }
     }
 
-    fn first(&self, kinds: &[&str]) -> Option<Activity<'a>> {
+    pub(super) fn first(&self, kinds: &[&str]) -> Option<Activity<'a>> {
         kinds.iter().find_map(|kind| self.activities().find(|activity| activity.kind() == *kind))
     }
 
@@ -50,17 +48,22 @@ impl<'a> Item<'a> {
             line.level = self.item.number("system.level").map(|level| level as u8);
         }
         if let Some(main) = main.filter(|_| section != Section::Inventory) {
+            let rolls = main.damage();
             let damage: Vec<_> =
-                main.damage().into_iter().map(|(dice, kind)| format!("{dice} {kind}").trim_end().to_owned()).collect();
-            line.damage = join([damage.join(" + ")]);
-            line.to_hit = join(main.to_hit());
+                rolls.iter().map(|(dice, kind)| format!("{dice} {kind}").trim_end().to_owned()).collect();
+            let versatile =
+                Activity { two_handed: true, ..main }.damage().into_iter().next().filter(|roll| *roll != rolls[0]);
+            line.damage =
+                join([damage.join(" + ")
+                    + &versatile.map(|(dice, _)| format!(" ({dice} two-handed)")).unwrap_or_default()]);
+            line.to_hit = join(main.attack_bonus());
             line.save = join(self.first(&["save"]).and_then(|save| save.challenge()));
             line.range = main.range();
         }
         // A monster's rules are in its stat block. A character's are in the books, and one call away.
         if self.creature.is_npc && matches!(section, Section::Attacks | Section::Features) {
             let text = words.plain(self.item.text("system.description.value"), &|enricher| self.resolve(enricher));
-            line.text = join([text.trim_start_matches(['.', ',', ' '])]);
+            line.text = join([self.without_repetition(&text)]);
         }
         line
     }
@@ -100,51 +103,6 @@ impl<'a> Item<'a> {
             state(item.is_true("system.attuned"), "attuned"),
             state(item.is_true("unidentified") || item.is_false("system.identified"), "unidentified"),
         ])
-    }
-
-    /// dnd5e's inline commands, which read their numbers from the item when they carry none.
-    fn resolve(&self, enricher: &Enricher<'_>) -> Option<String> {
-        if enricher.sigil != Sigil::Brackets {
-            return None;
-        }
-        let written: Vec<_> = enricher.words().collect();
-        if enricher.name == "lookup" {
-            let value = self.creature.data(written.first()?.trim_start_matches('@'))?;
-            return Some(if enricher.has_flag("lowercase") { value.to_lowercase() } else { value });
-        }
-        if enricher.label.is_some() {
-            return None;
-        }
-        if let ("item", [target]) = (enricher.name, &written[..]) {
-            let id = target.rsplit('.').next()?;
-            return self.shown.list("items").iter().find(|it| it.text("_id") == id).map(|it| it.text("name").into());
-        }
-        if !written.is_empty() {
-            return Some(self.activity(&Json::Null).substitute(&enricher.wording()));
-        }
-        let chosen = enricher.option("activity").map(|id| self.activity(self.item.at("system.activities").get(id)));
-        // The line's own fields say all that the long forms would.
-        if chosen.is_none() && enricher.has_flag("extended") {
-            return Some(String::new());
-        }
-        match enricher.name {
-            "attack" => Some(format!("{} to hit", chosen.or_else(|| self.first(&["attack"]))?.to_hit()?)),
-            "save" | "check" => chosen.or_else(|| self.first(&[enricher.name]))?.challenge(),
-            "damage" | "heal" | "healing" => {
-                let rolls = chosen
-                    .into_iter()
-                    .chain(self.activities())
-                    .map(|it| it.damage())
-                    .find(|rolls| !rolls.is_empty())?;
-                let worded =
-                    rolls.iter().map(|(dice, kind)| match formula::average(dice).filter(|_| formula::has_dice(dice)) {
-                        Some(average) => format!("{average} ({dice}) {kind}"),
-                        None => format!("{dice} {kind}"),
-                    });
-                Some(worded.collect::<Vec<_>>().join(" plus "))
-            }
-            _ => None,
-        }
     }
 }
 

@@ -69,6 +69,8 @@ fn class_levels(creature: &Creature<'_>) -> (f64, f64) {
         casters.extract_if(.., |(progression, _)| *progression == "pact").fold(0.0, |sum, (_, levels)| sum + levels);
     let share = |&(progression, levels): &(&str, f64)| match progression {
         "full" => levels,
+        // By the 2014 rules a half caster's share rounds down, unless it is the only class and has begun to cast.
+        "half" if creature.legacy && (casters.len() > 1 || levels < 2.0) => (levels / 2.0).floor(),
         "half" | "artificer" => (levels / 2.0).ceil(),
         "third" if casters.len() == 1 && levels >= 3.0 => (levels / 3.0).ceil(),
         "third" => (levels / 3.0).floor(),

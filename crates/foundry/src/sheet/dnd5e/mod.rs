@@ -2,15 +2,17 @@
 //! dnd5e 5.3; data last saved by 4.x is read too.
 
 mod activity;
+mod commands;
 mod creature;
 mod effects;
 mod items;
 mod magic;
 mod traits;
 
-use creature::Creature;
+pub use creature::Creature;
 pub use effects::prepare;
 use gamewarden_op::{Amount, Json};
+pub use items::Item;
 
 use super::{Block, Line, Words, block::Ability};
 
@@ -53,6 +55,11 @@ pub fn fill(block: &mut Block, actor: &Json<'_>, shown: &Json<'_>, legacy: bool,
         ("spellcasting", !block.spellcasting.is_empty()),
     ];
     block.computed = derived.into_iter().filter(|(_, is)| *is).map(|(name, _)| name).collect();
+    if lines.iter().flat_map(|line| [&line.to_hit, &line.damage]).flatten().any(|formula| formula.contains('@')) {
+        block
+            .notes
+            .push("A value written with @ is set only in the browser, as by the spell that summons this.".into());
+    }
     if !block.conditions.is_empty() {
         block.notes.push("Speed and rolls are shown without the effects of conditions.".into());
     }

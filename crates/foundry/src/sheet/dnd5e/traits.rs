@@ -6,17 +6,15 @@ use super::{
     Creature,
     effects::{MOVEMENTS, SENSES},
 };
-use crate::sheet::{Block, Gauge, block::join, stored::creature_type};
+use crate::sheet::{
+    Block, Gauge,
+    block::join,
+    stored::{creature_type, size_name},
+};
 
 pub fn fill(block: &mut Block, creature: &Creature<'_>, shown: &Json<'_>) {
     let system = creature.system;
-    let size = match system.text("traits.size") {
-        "sm" => "small",
-        "med" => "medium",
-        "lg" => "large",
-        "grg" => "gargantuan",
-        other => other,
-    };
+    let size = size_name(system.text("traits.size"));
     let kind = format!("{size} {}", creature_type(shown).unwrap_or_default());
     let origins = ["race", "class", "subclass", "background"].into_iter().flat_map(|origin| {
         shown.list("items").iter().filter(move |item| item.text("type") == origin).map(|item| {
@@ -73,6 +71,7 @@ fn distances<'a>(
 
 fn listed(stored: &Json<'_>) -> Vec<String> {
     let mut names: Vec<String> = stored.list("value").iter().map(|name| name.as_text().into()).collect();
+    names.retain(|name| name != "custom");
     let bypass = |it: &Json<'_>| match it.as_text() {
         "mgc" => "magical".to_owned(),
         "sil" => "silvered".into(),
