@@ -1,9 +1,15 @@
 // A second game master's connection, which edits the world as a browser would.
 import assert from "node:assert/strict";
 import { io, type Socket } from "socket.io-client";
+import type { User } from "./user.js";
 
 export class Editor {
   private constructor(private readonly socket: Socket) {}
+
+  /** As the same game master that `user` is. */
+  static beside(user: User, url: string): Promise<Editor> {
+    return Editor.join(url, JSON.parse(user.run("foundry", "users", "--json")).users[0].id);
+  }
 
   static async join(url: string, userId: string): Promise<Editor> {
     const { origin, pathname } = new URL(url);
@@ -24,9 +30,18 @@ export class Editor {
     return new Editor(socket);
   }
 
-  async modify(type: string, action: string, operation: Record<string, unknown>): Promise<void> {
+  async modify<T = unknown>(type: string, action: string, operation: Record<string, unknown>): Promise<T[]> {
     const reply = await this.socket.timeout(10_000).emitWithAck("modifyDocument", { type, action, operation });
     assert.equal(reply.error, undefined);
+    return reply.result;
+  }
+
+  /** An actor's hit points, as the server has them. */
+  async hp(name: string): Promise<number | undefined> {
+    const [actor] = await this.modify<{ system: { attributes: { hp: { value: number } } } }>("Actor", "get", {
+      query: { name },
+    });
+    return actor?.system.attributes.hp.value;
   }
 
   close(): void {

@@ -1,11 +1,12 @@
 // One user of the built binary: a home folder, a login, and the official MCP clients.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Client } from "@modelcontextprotocol/client";
+import { Client, type ClientOptions, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { repository } from "./standin.js";
 
@@ -14,12 +15,19 @@ export const binary = join(repository, "target/release/gamewarden");
 /** `legacy` is the handshake; `auto` reaches 2026-07-28. */
 export type Era = "legacy" | "auto";
 
+export interface Endpoint {
+  endpoint: string;
+  token: string;
+}
+
 export class User {
   readonly home = mkdtempSync(join(tmpdir(), "gamewarden-"));
   readonly env: Record<string, string>;
   private readonly clients: Client[] = [];
+  private httpServer?: ChildProcess;
 
-  constructor(url: string, name = "Gamemaster", password = "gm") {
+  /** With no address, only `--demo` has a world. */
+  constructor(url = "", name = "Gamemaster", password = "gm") {
     this.env = { GAMEWARDEN_HOME: this.home, FOUNDRY_URL: url, FOUNDRY_USERNAME: name, FOUNDRY_PASSWORD: password };
   }
 
@@ -28,13 +36,39 @@ export class User {
     return { command: binary, args: ["serve", "mcp", ...flags], env: this.env, cwd: this.home };
   }
 
-  async connect(mode: Era, ...flags: string[]): Promise<Client> {
-    const client = new Client({ name: "e2e", version: "1" }, { versionNegotiation: { mode } });
+  connect(mode: Era, ...flags: string[]): Promise<Client> {
+    return this.connectOver(new StdioClientTransport(this.server(...flags)), mode);
+  }
+
+  async connectOver(
+    transport: StdioClientTransport | Endpoint,
+    mode: Era,
+    options: ClientOptions = {},
+  ): Promise<Client> {
+    const client = new Client({ name: "e2e", version: "1" }, { versionNegotiation: { mode }, ...options });
     this.clients.push(client);
-    await client.connect(new StdioClientTransport(this.server(...flags)));
+    const overHttp = ({ endpoint, token }: Endpoint) =>
+      new StreamableHTTPClientTransport(new URL(endpoint), {
+        requestInit: { headers: { Authorization: `Bearer ${token}` } },
+      });
+    await client.connect("endpoint" in transport ? overHttp(transport) : transport);
     // From here on the client checks every answer against its tool's output schema.
     await client.listTools();
     return client;
+  }
+
+  async serveHttp(...flags: string[]): Promise<Endpoint> {
+    const server = spawn(binary, ["serve", "http", "--port=0", "--json", ...flags], { env: this.env, cwd: this.home });
+    this.httpServer = server;
+    for await (const line of createInterface(server.stdout)) {
+      const { endpoint, tokenIn } = JSON.parse(line);
+      return { endpoint, token: readFileSync(tokenIn, "utf8") };
+    }
+    throw new Error("serve http ended before it listened");
+  }
+
+  setPolicy(text: string): void {
+    writeFileSync(join(this.home, "policy.toml"), text);
   }
 
   run(...args: string[]): string {
@@ -45,6 +79,7 @@ export class User {
 
   async leave(): Promise<void> {
     await Promise.all(this.clients.map((client) => client.close()));
+    this.httpServer?.kill();
     this.run("hub", "stop");
     rmSync(this.home, { recursive: true });
   }

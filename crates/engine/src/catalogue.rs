@@ -1,15 +1,25 @@
-use gamewarden_op::{Code, Definition, Error, Listing, Result, Toolset, text};
+use std::collections::BTreeSet;
 
-use crate::{Scope, policy};
+use gamewarden_op::{Code, Definition, Effect, Error, Listing, Result, Toolset, text};
+
+use crate::{Scope, policy::Policy};
 
 /// Every operation that this program has.
 pub struct Catalogue {
     toolsets: Vec<Toolset>,
+    reserved: &'static [&'static str],
 }
 
 impl Catalogue {
-    pub fn new(toolsets: Vec<Toolset>) -> Self {
-        Self { toolsets }
+    /// A policy may also name the `reserved` capabilities, which no operation has.
+    pub fn new(toolsets: Vec<Toolset>, reserved: &'static [&'static str]) -> Self {
+        Self { toolsets, reserved }
+    }
+
+    /// Every name that a rule on capabilities may have, sorted: each capability, and each prefix of one.
+    pub fn capabilities(&self) -> BTreeSet<&'static str> {
+        let used = self.definitions().map(|(_, definition)| definition.spec.capability);
+        used.chain(self.reserved.iter().copied()).flat_map(prefixes).collect()
     }
 
     pub fn toolsets(&self) -> &[Toolset] {
@@ -31,11 +41,25 @@ impl Catalogue {
         })
     }
 
-    /// What a caller may use, sorted by name.
-    pub fn list(&self, scope: &Scope) -> Vec<Listing> {
-        let allowed = self.definitions().filter(|(toolset, it)| policy::decide(scope, toolset, &it.spec).is_ok());
-        let mut listings: Vec<_> = allowed.map(|(_, definition)| definition.listing()).collect();
+    pub fn is_write(&self, name: &str) -> bool {
+        self.definitions().any(|(_, it)| it.spec.name == name && it.spec.effect == Effect::Write)
+    }
+
+    /// What a caller may use, or be asked about.
+    pub fn offered<'a>(&'a self, policy: &'a Policy, scope: &'a Scope) -> impl Iterator<Item = &'a Definition> {
+        let offered = self.definitions().filter(|(toolset, it)| policy.decide(scope, toolset.name, &it.spec).is_ok());
+        offered.map(|(_, definition)| definition)
+    }
+
+    /// The same, sorted by name.
+    pub fn list(&self, policy: &Policy, scope: &Scope) -> Vec<Listing> {
+        let mut listings: Vec<_> = self.offered(policy, scope).map(Definition::listing).collect();
         listings.sort_by(|a, b| a.name.cmp(&b.name));
         listings
     }
+}
+
+/// A capability, and then each one above it.
+pub fn prefixes(capability: &str) -> impl Iterator<Item = &str> + Clone {
+    std::iter::successors(Some(capability), |name| Some(name.rsplit_once('.')?.0))
 }

@@ -1,42 +1,173 @@
 use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use futures_util::FutureExt;
-use gamewarden_op::{Answer, Arguments, Code, Context, Error, ProgressSink, Result, Services};
+use gamewarden_op::{
+    Answer, Code, Confirm, Context, Effect, Error, Plan, Prepared, ProgressSink, Request, Result, text,
+};
+use tokio::{
+    sync::watch,
+    time::{Instant, timeout_at},
+};
 
-use crate::{Catalogue, Scope, policy, validate::validate};
+use crate::{
+    Caller, Engine,
+    activity::{Decision, Kind, Record},
+    approvals::Admission,
+    call::Call,
+    detached::{Run, Stage},
+    validate::validate,
+};
 
 /// No call holds a client for longer: most give up at 60 s.
 pub const CALL_LIMIT: Duration = Duration::from_secs(45);
 
-/// Who is calling, and with which way into each game.
-pub struct Caller {
-    pub scope: Scope,
-    pub services: Arc<Services>,
-    /// See [`Context::patient`].
-    pub patient: bool,
-}
-
-impl Catalogue {
-    /// The only way to run an operation. The order of these steps is a safety property.
+impl Engine {
+    /// The only way to run an operation. Whatever comes of it is logged.
     pub async fn call(
-        &self,
-        caller: &Caller,
-        name: &str,
-        arguments: Arguments,
-        report: ProgressSink,
+        self: &Arc<Self>,
+        caller: &Arc<Caller>,
+        mut request: Request,
+        progress: Option<ProgressSink>,
     ) -> Result<Answer> {
-        let (toolset, definition) = self.find(name)?;
-        let arguments = validate(definition, arguments)?;
-        policy::decide(&caller.scope, toolset, &definition.spec)?;
+        request.client = request.client.map(|name| text::one_line(&text::clip(&name, 60)));
+        let is_write = self.catalogue.is_write(&request.name);
+        let mut record =
+            Record::begin(&self.activity, caller, &request, if is_write { Kind::Write } else { Kind::Read });
+        let outcome = self.pass(caller, request, progress, &mut record).await;
+        record.end(&outcome);
+        outcome
+    }
 
-        let cx = Context::new(caller.services.clone(), report, caller.patient);
-        let run = AssertUnwindSafe(definition.invoke(&cx, arguments)).catch_unwind();
-        match tokio::time::timeout(CALL_LIMIT, run).await {
-            Ok(Ok(outcome)) => outcome?.bounded(),
-            Ok(Err(_panic)) => Err(Error::failed(format!("{name} hit a bug in Gamewarden."))
-                .hint("Please report it with the end of hub.log, from Gamewarden's home folder.")),
-            Err(_elapsed) => Err(Error::new(Code::Timeout, format!("{name} took over {} s.", CALL_LIMIT.as_secs()))
-                .hint("Loading goes on in the background; try again shortly.")),
+    /// The order of these steps is a safety property.
+    async fn pass(
+        self: &Arc<Self>,
+        caller: &Arc<Caller>,
+        request: Request,
+        progress: Option<ProgressSink>,
+        record: &mut Record,
+    ) -> Result<Answer> {
+        let started = Instant::now();
+        let (toolset, definition) = self.catalogue.find(&request.name)?;
+        let spec = &definition.spec;
+        // A tool that is not listed says how to grant it, whatever its arguments.
+        let mut policy = self.policy.current();
+        let mut verdict = policy.decide(&caller.scope, toolset.name, spec)?;
+        let arguments = validate(definition, request.arguments)?;
+        let client = request.client;
+        let call = Arc::new(Call { caller: caller.clone(), client, toolset: toolset.name, definition, arguments });
+        let elicit = request.can_elicit && policy.elicits();
+        if let Some(run) = self.parked.find(&call) {
+            record.decide(Decision::Repeat, None);
+            return self.parked.wait(&run, started + self.patience, elicit).await;
+        }
+
+        let mut waited = None;
+        let (cx, prepared) = loop {
+            let mut cx = Context::new(caller.services.clone(), progress.clone(), caller.patient);
+            cx.limits = verdict.limits.clone();
+            let capped = verdict.capped(definition, &call.arguments)?;
+            let planning = definition.plan(&cx, capped.as_ref().unwrap_or(&call.arguments));
+            let (mut plan, prepared) = in_time(&call, started, planning).await?;
+            plan.preview = one_to_a_line(&plan.preview);
+            verdict.check(spec, &plan)?;
+            record.preview(&plan.preview);
+
+            // A write may have waited for its game, and the policy of this moment is the one that counts.
+            if spec.effect == Effect::Read || Arc::ptr_eq(&policy, &self.policy.current()) {
+                let admission = self.queue().admit(&call, &verdict, &plan, waited.as_ref())?;
+                let (ticket, is_new) = match admission {
+                    Admission::Granted(decision, approval) => {
+                        record.decide(decision, approval);
+                        break (cx, prepared);
+                    }
+                    Admission::Declined(ticket) => {
+                        record.decide(Decision::Declined, Some(ticket.id.clone()));
+                        return Err(ticket.declined());
+                    }
+                    Admission::Asked(ticket) => (ticket, true),
+                    Admission::StillAsked(ticket) => (ticket, false),
+                };
+                drop(prepared);
+                record.decide(Decision::Awaiting, Some(ticket.id.clone()));
+                cx.progress(format!("Waiting for approval of request {}: see `gamewarden approvals`", ticket.id));
+                let answered = timeout_at(started + self.patience, self.wait_on(&ticket, &policy, is_new));
+                if elicit || answered.await.is_err() {
+                    return Err(ticket.awaited(elicit));
+                }
+                waited = Some(ticket);
+            }
+            policy = self.policy.current();
+            verdict = call.verdict(&policy)?;
+        };
+
+        match spec.effect {
+            Effect::Read => in_time(&call, started, prepared(&cx)).await?.bounded(),
+            Effect::Write => {
+                let run = self.start_write(call, cx, prepared, record.take());
+                self.parked.wait(&run, started + CALL_LIMIT - Duration::from_millis(500), elicit).await
+            }
         }
     }
+
+    /// Records the intent, runs, and records the outcome, in a task that no client can cancel halfway.
+    fn start_write(self: &Arc<Self>, call: Arc<Call>, mut cx: Context, prepared: Prepared, record: Record) -> Arc<Run> {
+        let run = Arc::new(Run { call, stage: watch::Sender::new(Stage::Working) });
+        cx.confirm = Some(self.confirm_for(&run));
+        let (running, under_way) = (run.clone(), self.writes.subscribe());
+        tokio::spawn(async move {
+            let outcome = record.write(async { guarded(&running.call, prepared(&cx)).await?.bounded() }).await;
+            running.stage.send_replace(Stage::Done(outcome, Instant::now()));
+            drop(under_way);
+        });
+        run
+    }
+
+    fn confirm_for(self: &Arc<Self>, run: &Arc<Run>) -> Confirm {
+        let (engine, run) = (self.clone(), run.clone());
+        Box::new(move |preview| {
+            let (engine, run) = (engine.clone(), run.clone());
+            Box::pin(async move {
+                let outcome =
+                    engine.ask_again(&run, Plan { preview: one_to_a_line(&preview), ..Plan::default() }).await;
+                run.stage.send_replace(Stage::Working);
+                outcome
+            })
+        })
+    }
+
+    async fn ask_again(&self, run: &Run, plan: Plan) -> Result<()> {
+        let mut waited = None;
+        loop {
+            let policy = self.policy.current();
+            let asks = run.call.verdict(&policy)?.asks;
+            let admission = self.queue().admit_again(&run.call, asks, &plan, waited.as_ref())?;
+            let ticket = match admission {
+                Admission::Granted(..) => return Ok(()),
+                Admission::Declined(ticket) => return Err(ticket.declined()),
+                Admission::Asked(ticket) | Admission::StillAsked(ticket) => ticket,
+            };
+            run.stage.send_replace(Stage::Asking(ticket.clone()));
+            self.wait_on(&ticket, &policy, waited.is_none()).await;
+            waited = Some(ticket);
+        }
+    }
+}
+
+/// A name from a game must not be able to pose as another line of the preview.
+fn one_to_a_line(preview: &[String]) -> Vec<String> {
+    preview.iter().map(|line| text::one_line(line)).collect()
+}
+
+async fn in_time<T>(call: &Call, started: Instant, work: impl Future<Output = Result<T>>) -> Result<T> {
+    timeout_at(started + CALL_LIMIT, guarded(call, work)).await.unwrap_or_else(|_| {
+        Err(Error::new(Code::Timeout, format!("{} took over {} s.", call.tool(), CALL_LIMIT.as_secs()))
+            .hint("Loading goes on in the background; try again shortly."))
+    })
+}
+
+async fn guarded<T>(call: &Call, work: impl Future<Output = Result<T>>) -> Result<T> {
+    AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|_panic| {
+        Err(Error::failed(format!("{} hit a bug in Gamewarden.", call.tool()))
+            .hint("Please report it with the end of hub.log, from Gamewarden's home folder."))
+    })
 }

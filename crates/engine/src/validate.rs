@@ -1,13 +1,19 @@
 //! Checks arguments against an operation's input schema, with messages that name the fix.
 
-use gamewarden_op::{Arguments, Definition, Error, Result, text};
+use gamewarden_op::{Arguments, Budget, Definition, Error, Result, text};
 use serde_json::Value;
 
 /// No parameter is a document: names, queries and paths are far below these.
 const LONGEST_STRING: usize = 2_000;
 const LONGEST_LIST: usize = 200;
+/// As JSON. A person may have to read all of it.
+pub const LARGEST_ARGUMENTS: usize = 256 << 10;
 
 pub fn validate(definition: &Definition, mut arguments: Arguments) -> Result<Arguments> {
+    if !Budget::new(LARGEST_ARGUMENTS).spend(&arguments) {
+        return Err(Error::invalid(format!("The arguments are over {} KiB.", LARGEST_ARGUMENTS >> 10))
+            .hint("Send less at a time."));
+    }
     // Models often send null for "not given".
     arguments.retain(|_, value| !value.is_null());
     for (name, value) in &mut arguments {

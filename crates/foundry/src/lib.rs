@@ -10,8 +10,9 @@ mod settings;
 mod sheet;
 mod view;
 mod world;
+mod write;
 
-use gamewarden_op::{Effect, Spec, Toolset};
+use gamewarden_op::{Dimension, Spec, Toolset};
 pub use session::{Connection, Sessions, Table};
 pub use settings::{Login, Password, Settings, Source};
 
@@ -20,10 +21,13 @@ pub const DEMO_WORLD: &str = include_str!("demo.json");
 
 pub const TOOLSET: &str = "foundry";
 
+/// What `FOUNDRY_WRITE_ENABLED` enables.
+pub const WRITES: &str = "foundry.write";
+
 pub fn toolset() -> Toolset {
     Toolset {
         name: TOOLSET,
-        about: "Ask a Foundry VTT world",
+        about: "Ask and change a Foundry VTT world",
         instructions: "Foundry VTT: answers come from a live copy of the world, as one user sees it. Wherever an id \
             is taken, a name works too. Start with search_world or get_world_summary; get_document reads any UUID, \
             such as a link's target. A `stale` field means that Foundry is out of reach, and `incomplete` that the \
@@ -34,14 +38,14 @@ pub fn toolset() -> Toolset {
 
 /// What all of the reading operations have in common.
 const READ: Spec = Spec {
-    name: "",
-    title: "",
-    description: "",
-    effect: Effect::Read,
     capability: "foundry.read",
-    command: "",
-    positional: None,
+    reaches: &[Dimension::Actors, Dimension::Scenes],
+    hides_excluded: true,
+    ..Spec::READ
 };
+
+/// One that answers with up to `limit` results.
+const LIST: Spec = Spec { count: Some("limit"), ..READ };
 
 /// Property tests run the same cases every time.
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 mod cli;
 mod config;
+mod desktop;
 mod hub;
 mod profile;
 
@@ -11,8 +12,39 @@ use gamewarden_engine::Catalogue;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+/// Capabilities with fixed names, which a policy may hold whether or not a tool has them.
+const RESERVED: &[&str] = &[
+    "foundry.write.combat",
+    "foundry.write.scene",
+    "foundry.write.journal",
+    "foundry.write.chat",
+    "foundry.write.document",
+    "exile.read",
+    "exile.scaffold",
+    "game.read",
+    "game.data.read",
+    "game.action.read",
+    "game.action.execute",
+    "ui.read",
+    "ui.interact",
+    "chat.read",
+    "events.read",
+    "events.configure",
+    "screenshot.capture",
+    "screenshot.save",
+    "command.execute",
+    "plugin.inspect",
+    "plugin.lifecycle",
+    "plugin.package.install",
+    "plugin.package.update",
+    "plugin.package.uninstall",
+    "plugin.self.manage",
+    "plugin.ipc.invoke",
+    "plugin.data",
+];
+
 /// Every game's operations.
-static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| Catalogue::new(vec![gamewarden_foundry::toolset()]));
+static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| Catalogue::new(vec![gamewarden_foundry::toolset()], RESERVED));
 
 fn main() -> ExitCode {
     cli::run()

@@ -1,15 +1,52 @@
-use gamewarden_engine::Scope;
-use gamewarden_foundry as foundry;
+use gamewarden_engine::{Identity, Scope};
+use gamewarden_foundry::{self as foundry, Login, Source};
 use gamewarden_op::Result;
 use serde::{Deserialize, Serialize};
+
+use crate::desktop::Desktop;
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum FrontEnd {
+    Terminal,
+    Stdio,
+    Http,
+}
 
 /// All that a client brings when it attaches. The hub takes no setting from anywhere else.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Profile {
+    pub front_end: FrontEnd,
+    /// Random for each MCP server, and empty for a terminal, whose commands are all one caller.
+    pub session: String,
     pub scope: Scope,
     /// A mistake in the settings travels too, so that each call can say what it is.
     pub foundry: Result<foundry::Settings>,
-    /// See [`gamewarden_op::Context::patient`].
-    pub patient: bool,
+    pub desktop: Desktop,
+}
+
+impl Profile {
+    pub fn login(&self) -> Option<&Login> {
+        if let Source::Server(login) = &self.foundry.as_ref().ok()?.source { Some(login) } else { None }
+    }
+
+    pub fn login_mut(&mut self) -> Option<&mut Login> {
+        if let Source::Server(login) = &mut self.foundry.as_mut().ok()?.source { Some(login) } else { None }
+    }
+
+    pub fn identity(&self) -> Identity {
+        let mut name = String::from(match self.front_end {
+            FrontEnd::Terminal => "Terminal",
+            FrontEnd::Stdio => "Assistant",
+            FrontEnd::Http => "Assistant over HTTP",
+        });
+        if let Ok(settings) = &self.foundry {
+            name +=
+                &self.login().map_or(", in the demo".into(), |login| format!(", as {} at {}", login.user, login.url));
+            name.extend(settings.as_user.iter().map(|user| format!(", seeing as {user}")));
+        }
+        let secrets = self.login().map(|login| login.password.0.clone()).into_iter().collect();
+        Identity { name, session: format!("{} {:?}", self.session, self.scope), secrets }
+    }
 }

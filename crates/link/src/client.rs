@@ -29,7 +29,7 @@ type Deliver = Box<dyn FnOnce(Result<&str>) + Send>;
 
 struct Waiter {
     deliver: Deliver,
-    progress: Option<Arc<ProgressSink>>,
+    progress: Option<ProgressSink>,
 }
 
 /// `None` once the connection has ended.
@@ -66,7 +66,7 @@ impl Client {
         &self,
         method: &str,
         params: &impl Serialize,
-        progress: Option<Arc<ProgressSink>>,
+        progress: Option<ProgressSink>,
     ) -> Result<Result<T>, Lost> {
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         let line = match wire::request(Some(id), method, params) {

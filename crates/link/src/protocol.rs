@@ -1,22 +1,42 @@
 //! The link's methods and their parameters.
 
-use gamewarden_op::Arguments;
+use gamewarden_op::Choice;
 use serde::{Deserialize, Serialize};
 
 /// Raised when a hub and a client of different versions could misread each other.
 /// `status` and `stop` work across all versions.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// [`Attach`] → null. Comes before `list` and `call`.
 pub const ATTACH: &str = "attach";
 /// null → a list of [`gamewarden_op::Listing`].
 pub const LIST: &str = "list";
-/// [`Call`] → [`gamewarden_op::Answer`].
+/// [`gamewarden_op::Request`] → [`gamewarden_op::Answer`].
 pub const CALL: &str = "call";
+/// [`Answer`] → null. What the user of an MCP client said to a question.
+pub const REPLY: &str = "reply";
 /// null → the hub's state.
 pub const STATUS: &str = "status";
 /// [`Stop`] → whether the hub is stopping.
 pub const STOP: &str = "stop";
+
+/// The methods for a person. An assistant's connection is refused them.
+pub mod operator {
+    /// Whether a person is watching → the requests that wait for approval, and the sessions' grants.
+    pub const DESK: &str = "desk";
+    /// [`super::Answer`] → null.
+    pub const ANSWER: &str = "answer";
+    /// A grant's id, or null for all → how many ended.
+    pub const REVOKE: &str = "revoke";
+    /// A filter → entries of the activity log.
+    pub const ACTIVITY: &str = "activity";
+    /// The HTTP server's settings → a login link.
+    pub const DASHBOARD: &str = "dashboard";
+    /// null → how many browsers were signed out.
+    pub const SIGN_OUT: &str = "signOut";
+    /// The HTTP server's settings → null, once it is stopped. Its progress is the endpoint, and cancelling stops it.
+    pub const SERVE_HTTP: &str = "serveHttp";
+}
 
 /// A notification from the client, with the `id` of a request that it no longer waits for.
 pub(crate) const CANCEL: &str = "cancel";
@@ -30,9 +50,9 @@ pub struct Attach<Profile> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Call {
-    pub name: String,
-    pub arguments: Arguments,
+pub struct Answer {
+    pub id: String,
+    pub choice: Choice,
 }
 
 #[derive(Serialize, Deserialize)]

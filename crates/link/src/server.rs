@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use futures_util::{
     StreamExt,
@@ -65,7 +65,7 @@ pub async fn serve(stream: impl AsyncRead + AsyncWrite, handler: &impl Handler) 
                     }
                     (Some(id), Some(method)) => {
                         let (method, params, reports) = (method.to_owned(), params.to_owned(), reports.clone());
-                        let progress = Box::new(move |Progress { message }| _ = reports.try_send(About { id, message }));
+                        let progress = Arc::new(move |Progress { message }| _ = reports.try_send(About { id, message }));
                         let (call, abort) =
                             abortable(async move { (id, handler.handle(&method, &params, progress).await) });
                         aborts.insert(id, abort);

@@ -37,9 +37,9 @@ fn served() -> (DuplexStream, tokio::task::JoinHandle<()>) {
 async fn a_slow_request_reports_progress_blocks_no_other_and_is_cancelled_when_dropped() {
     let client = Client::new(served().0);
     let (sender, mut reports) = mpsc::unbounded_channel();
-    let sink: ProgressSink = Box::new(move |progress| sender.send(progress.message).unwrap());
+    let sink: ProgressSink = Arc::new(move |progress| sender.send(progress.message).unwrap());
     tokio::select! {
-        _ = client.request::<()>("hold", &(), Some(Arc::new(sink))) => panic!("hold never answers"),
+        _ = client.request::<()>("hold", &(), Some(sink)) => panic!("hold never answers"),
         echoed = async {
             assert_eq!(reports.recv().await.unwrap(), "holding");
             client.request::<String>("echo", &"a\nb", None).await

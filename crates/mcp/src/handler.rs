@@ -1,36 +1,67 @@
-use gamewarden_op::{Answer, Arguments, Code, Error, Listing, Progress, ProgressSink, Result, Service};
+use std::sync::{Arc, OnceLock};
+
+use futures_util::StreamExt;
+use gamewarden_op::{
+    self as op, Answer, Arguments, Awaited, Code, Error, Listing, Progress, ProgressSink, Result, Service,
+};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-        ListResourcesResult, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam,
-        ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ResourceContents, ServerCapabilities,
-        ServerConfig,
+        CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ElicitRequest,
+        ElicitRequestParams, Implementation, InputRequest, InputRequiredResult, ListResourcesResult, ListToolsResult,
+        PaginatedRequestParams, ProgressNotificationParam, ReadResourceRequestParams, ReadResourceResponse,
+        ReadResourceResult, ResourceContents, ServerCapabilities, ServerConfig, SubscriptionFilter,
     },
-    service::RequestContext,
+    service::{NotificationContext, RequestContext, SubscriptionContext},
 };
-use tokio::sync::mpsc;
+use serde_json::{Value, value::RawValue};
+use tokio::{sync::mpsc, task::JoinSet};
 
-use crate::{Identity, listing, stdio};
+use crate::{Identity, elicit, listing};
 
 type Request = RequestContext<RoleServer>;
 
 pub struct Handler<S> {
     service: S,
     identity: Identity,
+    /// Makes structured content, in the form that this transport wants.
+    structure: fn(Box<RawValue>) -> Value,
+    /// Tells a client with a handshake of changes to the lists, for as long as its session lasts.
+    notifier: OnceLock<JoinSet<()>>,
 }
 
 impl<S: Service> Handler<S> {
-    pub fn new(service: S, identity: Identity) -> Self {
-        Self { service, identity }
+    pub fn new(service: S, identity: Identity, structure: fn(Box<RawValue>) -> Value) -> Self {
+        Self { service, identity, structure, notifier: OnceLock::new() }
+    }
+
+    /// Waits on a request while the client shows its form. The dashboard can still answer first.
+    async fn call_asking(
+        &self,
+        call: op::Request,
+        id: &str,
+        form: ElicitRequestParams,
+        request: &Request,
+    ) -> Result<Answer> {
+        let asking = async {
+            if let Some(choice) = request.peer.create_elicitation(form).await.ok().and_then(elicit::choice) {
+                _ = self.service.reply(id, choice).await;
+            }
+            std::future::pending().await
+        };
+        tokio::select! {
+            outcome = self.call(call, request) => outcome,
+            never = asking => never,
+        }
     }
 
     /// Makes a call, passing on its progress and the client's cancellation.
-    async fn call(&self, name: &str, arguments: Arguments, request: &Request) -> Result<Answer> {
+    async fn call(&self, mut call: op::Request, request: &Request) -> Result<Answer> {
+        call.client = request.client_info().map(|client| client.name);
         let token = request.meta.get_progress_token();
         let (reports, mut reported) = mpsc::channel::<Progress>(8);
-        let sink = token.is_some().then(|| Box::new(move |progress| _ = reports.try_send(progress)) as ProgressSink);
-        let mut call = std::pin::pin!(self.service.call(name, arguments, sink));
+        let sink = token.is_some().then(|| Arc::new(move |progress| _ = reports.try_send(progress)) as ProgressSink);
+        let mut call = std::pin::pin!(self.service.call(call, sink));
         // The protocol wants a number that rises each time.
         let mut count = 0.0;
         loop {
@@ -52,9 +83,36 @@ impl<S: Service> Handler<S> {
 
 impl<S: Service> ServerHandler for Handler<S> {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_resources().build())
+        let tools = ServerCapabilities::builder().enable_prompts().enable_tools().enable_tool_list_changed();
+        ServerConfig::new(tools.enable_resources().enable_resources_list_changed().build())
             .with_server_info(Implementation::new(&self.identity.name, &self.identity.version))
             .with_instructions(&self.identity.instructions)
+    }
+
+    async fn on_initialized(&self, NotificationContext { peer, .. }: NotificationContext<RoleServer>) {
+        self.notifier.get_or_init(|| {
+            let mut changes = self.service.list_changes();
+            JoinSet::from_iter([async move {
+                while changes.next().await.is_some() {
+                    _ = peer.notify_tool_list_changed().await;
+                    _ = peer.notify_resource_list_changed().await;
+                }
+            }])
+        });
+    }
+
+    fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        Some(requested.clone())
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let mut changes = std::pin::pin!(self.service.list_changes().take_until(context.cancelled()));
+        while changes.next().await.is_some() {
+            // The sink refuses what the client did not ask for.
+            _ = context.sink().notify_tool_list_changed().await;
+            _ = context.sink().notify_resource_list_changed().await;
+        }
+        Ok(())
     }
 
     async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Request) -> Result<ListToolsResult, ErrorData> {
@@ -75,10 +133,31 @@ impl<S: Service> ServerHandler for Handler<S> {
         if Listing::names_resource(&params.name) {
             return Err(ErrorData::invalid_params("That names a resource, not a tool: use resources/read.", None));
         }
-        match self.call(&params.name, params.arguments.unwrap_or_default(), &request).await {
+        let call = op::Request::new(&params.name, params.arguments.unwrap_or_default());
+        let form_result = params.input_responses.and_then(|mut responses| responses.remove(elicit::KEY));
+        let choice = form_result.and_then(|result| elicit::choice(serde_json::from_value(result).ok()?));
+        if let (Some(id), Some(choice)) = (&params.request_state, choice) {
+            _ = self.service.reply(id, choice).await;
+        }
+        let has_forms =
+            request.client_capabilities().and_then(|it| it.elicitation).is_some_and(|it| it.supports_form());
+        let can_elicit = has_forms && params.request_state.is_none();
+        let retry = can_elicit.then(|| call.clone());
+        let mut outcome = self.call(op::Request { can_elicit, ..call }, &request).await;
+        if let (Err(error), Some(retry)) = (&outcome, retry)
+            && let Some(Awaited { id, question: Some(question) }) = error.approval.as_deref()
+            && let Some(form) = elicit::form(question)
+        {
+            if request.protocol_version().is_some_and(|version| !version.has_initialize()) {
+                let forms = [(elicit::KEY.into(), InputRequest::Elicitation(ElicitRequest::new(form)))];
+                return Ok(InputRequiredResult::new(Some(forms.into()), Some(id.clone())).into());
+            }
+            outcome = self.call_asking(retry, &id.clone(), form, &request).await;
+        }
+        match outcome {
             Ok(Answer { json, text }) => {
                 let mut result = CallToolResult::success(vec![ContentBlock::text(text)]);
-                result.structured_content = Some(stdio::verbatim(json));
+                result.structured_content = Some((self.structure)(json));
                 Ok(result.into())
             }
             Err(error) if error.code == Code::UnknownTool => Err(ErrorData::invalid_params(error.to_string(), None)),
@@ -93,7 +172,7 @@ impl<S: Service> ServerHandler for Handler<S> {
         request: Request,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let outcome = match Listing::names_resource(&params.uri) {
-            true => self.call(&params.uri, Arguments::new(), &request).await,
+            true => self.call(op::Request::new(&params.uri, Arguments::new()), &request).await,
             false => Err(Error::new(Code::UnknownTool, "A resource's URI looks like foundry://actors.")),
         };
         let answer = outcome.map_err(|error| match error.code {

@@ -25,7 +25,7 @@ pub(crate) struct Noticed<T> {
 }
 
 /// A result, complete both as JSON and as text. A resource has only the JSON.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Answer {
     pub json: Box<RawValue>,
     pub text: String,

@@ -1,9 +1,10 @@
 use std::{any::Any, sync::Arc};
 
+use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Notices, Result};
+use crate::{Error, Limits, Notices, Result};
 
 /// How far a slow call has come.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -11,7 +12,10 @@ pub struct Progress {
     pub message: String,
 }
 
-pub type ProgressSink = Box<dyn Fn(Progress) + Send + Sync>;
+pub type ProgressSink = Arc<dyn Fn(Progress) + Send + Sync>;
+
+/// The pipeline's side of [`Context::confirm`].
+pub type Confirm = Box<dyn Fn(Vec<String>) -> BoxFuture<'static, Result<()>> + Send + Sync>;
 
 /// One caller's way into each game, found by type so that this crate knows no game.
 #[derive(Default)]
@@ -24,18 +28,26 @@ impl Services {
     }
 }
 
-/// What an operation has besides its input. A call is cancelled by dropping its future.
+/// What an operation has besides its input. A read is cancelled by dropping its future; a write runs to its end.
 pub struct Context {
     services: Arc<Services>,
-    progress: ProgressSink,
+    progress: Option<ProgressSink>,
     notices: Mutex<Notices>,
     /// The caller asks once and leaves, so a complete answer matters more than an early one.
     pub patient: bool,
+    pub limits: Limits,
+    pub confirm: Option<Confirm>,
 }
 
 impl Context {
-    pub fn new(services: Arc<Services>, progress: ProgressSink, patient: bool) -> Self {
-        Self { services, progress, notices: Mutex::default(), patient }
+    pub fn new(services: Arc<Services>, progress: Option<ProgressSink>, patient: bool) -> Self {
+        Self { services, progress, notices: Mutex::default(), patient, limits: Limits::default(), confirm: None }
+    }
+
+    /// Asks again in the middle of a write, now that the real numbers are known. Where policy would not
+    /// ask about the call itself, it returns at once. An error means: do not go on.
+    pub async fn confirm(&self, preview: Vec<String>) -> Result<()> {
+        self.confirm.as_ref().ok_or_else(|| Error::failed("Only a write that is under way can ask."))?(preview).await
     }
 
     pub fn service<T: Any>(&self) -> Result<&T> {
@@ -46,7 +58,9 @@ impl Context {
     }
 
     pub fn progress(&self, message: impl Into<String>) {
-        (self.progress)(Progress { message: message.into() });
+        if let Some(report) = &self.progress {
+            report(Progress { message: message.into() });
+        }
     }
 
     /// Says that the answer comes from data that may be out of date.
@@ -56,7 +70,12 @@ impl Context {
 
     /// Says that the answer may lack something, and why.
     pub fn mark_incomplete(&self, reason: impl Into<String>) {
-        self.notices.lock().incomplete = Some(reason.into());
+        let (reason, mut notices) = (reason.into(), self.notices.lock());
+        match &mut notices.incomplete {
+            Some(earlier) if earlier.contains(&reason) => {}
+            Some(earlier) => earlier.extend([" ", &reason]),
+            none => *none = Some(reason),
+        }
     }
 
     pub(crate) fn take_notices(&self) -> Notices {

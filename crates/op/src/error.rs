@@ -2,6 +2,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Question;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed, in a form that programs can rely on.
@@ -13,6 +15,9 @@ pub enum Code {
     NotFound,
     Ambiguous,
     Denied,
+    AwaitingApproval,
+    /// A write was sent, and whether it happened is not known.
+    OutcomeUnknown,
     NotConfigured,
     InvalidConfig,
     Unreachable,
@@ -32,15 +37,30 @@ pub struct Error {
     /// What an ambiguous name could mean, each with its id.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub candidates: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approval: Option<Box<Awaited>>,
+}
+
+/// The request for approval that a call waits on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Awaited {
+    pub id: String,
+    /// Set when the client is to ask its user.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub question: Option<Question>,
 }
 
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), hint: None, candidates: Vec::new() }
+        Self { code, message: message.into(), hint: None, candidates: Vec::new(), approval: None }
     }
 
     pub fn invalid(message: impl Into<String>) -> Self {
         Self::new(Code::InvalidArguments, message)
+    }
+
+    pub fn denied(message: impl Into<String>) -> Self {
+        Self::new(Code::Denied, message)
     }
 
     pub fn failed(message: impl Into<String>) -> Self {

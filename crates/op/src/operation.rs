@@ -5,38 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-use crate::{Answer, Context, Error, Result, answer::Noticed, schema};
+use crate::{Answer, Context, Effect, Error, Plan, Result, Risk, Spec, answer::Noticed, schema};
 
 pub type Arguments = Map<String, Value>;
-
-/// What a call does to a game. MCP's annotations derive from it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Effect {
-    Read,
-    Write,
-}
-
-/// Everything about an operation that its types do not say.
-#[derive(Clone, Copy, Debug)]
-pub struct Spec {
-    /// The tool's name, or a resource's URI.
-    pub name: &'static str,
-    pub title: &'static str,
-    pub description: &'static str,
-    pub effect: Effect,
-    pub capability: &'static str,
-    /// The CLI's word for it, after the toolset's name. Empty for a resource.
-    pub command: &'static str,
-    /// The parameter that the CLI takes without a flag, if any.
-    pub positional: Option<&'static str>,
-}
-
-impl Spec {
-    pub fn is_resource(&self) -> bool {
-        Listing::names_resource(self.name)
-    }
-}
 
 /// One thing that a caller can ask for. Its tool, command, help and reference entry derive from this.
 pub trait Operation: 'static {
@@ -51,6 +22,45 @@ pub trait Operation: 'static {
     fn run(cx: &Context, input: Self::Input) -> impl Future<Output = Result<Self::Output>> + Send;
 }
 
+/// An operation in two steps, between which policy and a person can say no. Every write is one.
+///
+/// What `plan` prepared is either carried out at once or dropped, so it may hold a lock.
+pub trait Planned: 'static {
+    type Input: DeserializeOwned + JsonSchema + Send;
+    type Prepared: Send;
+    type Output: Serialize + JsonSchema;
+
+    const SPEC: Spec;
+    const TEXT: Option<fn(&Self::Output) -> String> = None;
+
+    /// Resolves names and checks the input against the game. It changes nothing, and may run more than once.
+    fn plan(cx: &Context, input: Self::Input) -> impl Future<Output = Result<(Plan, Self::Prepared)>> + Send;
+
+    fn carry_out(cx: &Context, prepared: Self::Prepared) -> impl Future<Output = Result<Self::Output>> + Send;
+}
+
+impl<O: Operation> Planned for O {
+    type Input = O::Input;
+    type Prepared = O::Input;
+    type Output = O::Output;
+
+    const SPEC: Spec = O::SPEC;
+    const TEXT: Option<fn(&O::Output) -> String> = O::TEXT;
+
+    async fn plan(_: &Context, input: O::Input) -> Result<(Plan, O::Input)> {
+        Ok((Plan::default(), input))
+    }
+
+    fn carry_out(cx: &Context, input: O::Input) -> impl Future<Output = Result<O::Output>> + Send {
+        O::run(cx, input)
+    }
+}
+
+/// The second step of a call, with its types erased.
+pub type Prepared = Box<dyn for<'a> FnOnce(&'a Context) -> BoxFuture<'a, Result<Answer>> + Send>;
+
+type Planning<'a> = BoxFuture<'a, Result<(Plan, Prepared)>>;
+
 #[derive(Deserialize, JsonSchema)]
 pub struct NoInput {}
 
@@ -58,7 +68,7 @@ pub struct NoInput {}
 pub struct Definition {
     pub spec: Spec,
     pub has_own_text: bool,
-    invoke: for<'a> fn(&'a Context, Arguments) -> BoxFuture<'a, Result<Answer>>,
+    plan: for<'a> fn(&'a Context, &Arguments) -> Planning<'a>,
     make_input_schema: fn() -> Arguments,
     make_output_schema: fn() -> Arguments,
     // Made on first use: a starting process needs few of them, or none.
@@ -66,11 +76,11 @@ pub struct Definition {
 }
 
 impl Definition {
-    pub fn of<O: Operation>() -> Self {
+    pub fn of<O: Planned>() -> Self {
         Self {
             spec: O::SPEC,
             has_own_text: O::TEXT.is_some(),
-            invoke: |cx, arguments| Box::pin(invoke::<O>(cx, arguments)),
+            plan: plan::<O>,
             make_input_schema: schema::input::<O::Input>,
             make_output_schema: schema::output::<Noticed<O::Output>>,
             input_schema: OnceLock::new(),
@@ -97,22 +107,31 @@ impl Definition {
             title: self.spec.title.into(),
             description: self.spec.description.into(),
             effect: self.spec.effect,
+            risk: self.spec.risk,
             capability: self.spec.capability.into(),
             input_schema: self.input_schema().clone(),
             output_schema: Arc::new((self.make_output_schema)()),
         }
     }
 
-    /// Runs the operation. Only the pipeline calls this.
-    pub fn invoke<'a>(&self, cx: &'a Context, arguments: Arguments) -> BoxFuture<'a, Result<Answer>> {
-        (self.invoke)(cx, arguments)
+    /// Starts a call. Only the pipeline does this.
+    pub fn plan<'a>(&self, cx: &'a Context, arguments: &Arguments) -> Planning<'a> {
+        (self.plan)(cx, arguments)
     }
 }
 
-async fn invoke<O: Operation>(cx: &Context, arguments: Arguments) -> Result<Answer> {
-    let input = serde_json::from_value(Value::Object(arguments))
-        .map_err(|error| Error::invalid(format!("The arguments do not fit: {error}.")))?;
-    let outcome = O::run(cx, input).await;
+fn plan<'a, O: Planned>(cx: &'a Context, arguments: &Arguments) -> Planning<'a> {
+    let input =
+        O::Input::deserialize(arguments).map_err(|error| Error::invalid(format!("The arguments do not fit: {error}.")));
+    Box::pin(async move {
+        let (plan, prepared) = O::plan(cx, input?).await?;
+        let prepared: Prepared = Box::new(move |cx| Box::pin(carry_out::<O>(cx, prepared)));
+        Ok((plan, prepared))
+    })
+}
+
+async fn carry_out<O: Planned>(cx: &Context, prepared: O::Prepared) -> Result<Answer> {
+    let outcome = O::carry_out(cx, prepared).await;
     let notices = cx.take_notices();
     match (outcome, &notices.stale) {
         (Ok(output), _) => {
@@ -141,6 +160,7 @@ pub struct Listing {
     pub title: String,
     pub description: String,
     pub effect: Effect,
+    pub risk: Risk,
     pub capability: String,
     pub input_schema: Arc<Arguments>,
     pub output_schema: Arc<Arguments>,

@@ -1,15 +1,57 @@
+use futures_util::stream::BoxStream;
+use serde::{Deserialize, Serialize};
+
 use crate::{Answer, Arguments, Listing, ProgressSink, Result};
+
+/// A call of a tool by name, or a read of a resource by URI.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Request {
+    pub name: String,
+    pub arguments: Arguments,
+    /// What the client calls itself. It is a label, and nothing is decided by it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub client: Option<String>,
+    /// The client can put a question to its user. Where policy permits that, a call that needs approval
+    /// returns at once, with the question.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub can_elicit: bool,
+}
+
+impl Request {
+    pub fn new(name: &str, arguments: Arguments) -> Self {
+        Self { name: name.into(), arguments, ..Self::default() }
+    }
+}
+
+/// A person's answer to a request for approval.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Choice {
+    Once,
+    Session,
+    Always,
+    Decline,
+}
+
+/// A request for approval, for the client to put to its user.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Question {
+    pub text: String,
+    pub choices: Vec<Choice>,
+}
 
 /// The pipeline as a front end sees it, wherever it runs.
 pub trait Service: Send + Sync + 'static {
     /// The tools and resources that this caller may use, sorted by name.
     fn list(&self) -> impl Future<Output = Vec<Listing>> + Send;
 
-    /// Calls a tool by name or reads a resource by URI. Dropping the future cancels the call.
-    fn call(
-        &self,
-        name: &str,
-        arguments: Arguments,
-        progress: Option<ProgressSink>,
-    ) -> impl Future<Output = Result<Answer>> + Send;
+    /// An item each time that list changes, from now on.
+    fn list_changes(&self) -> BoxStream<'static, ()>;
+
+    /// Dropping the future cancels a read, or the wait for a write.
+    fn call(&self, request: Request, progress: Option<ProgressSink>) -> impl Future<Output = Result<Answer>> + Send;
+
+    /// Passes on what the client's user said to a [`Question`].
+    fn reply(&self, approval_id: &str, choice: Choice) -> impl Future<Output = Result<()>> + Send;
 }

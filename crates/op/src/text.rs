@@ -46,3 +46,12 @@ pub fn piece(text: &str, bytes: usize) -> &str {
     let after = |gap: &str| head.rfind(gap).map(|at| at + gap.len()).filter(|end| *end > head.len() / 2);
     &head[..["\n\n", "\n", " "].into_iter().find_map(after).unwrap_or(head.len())]
 }
+
+/// Text that can neither start a line of its own nor reverse the words around it.
+pub fn one_line(text: &str) -> String {
+    text.replace(is_layout, " ")
+}
+
+pub fn is_layout(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}

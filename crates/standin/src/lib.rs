@@ -1,8 +1,9 @@
 //! A Foundry VTT stand-in for tests, on a real Socket.IO server library, on loopback only.
 //!
-//! It follows public descriptions of Foundry's login and socket. It applies no change itself: a test
-//! edits its world and sends the broadcast that a server would, so that the two can disagree on purpose.
+//! It follows public descriptions of Foundry's login and socket. It applies what clients write. A test
+//! can also edit its world and send any broadcast, so that the two disagree on purpose.
 
+mod documents;
 mod http;
 mod sockets;
 mod tls;
@@ -41,8 +42,25 @@ pub struct State {
     pub world_delay: Duration,
     pub login_attempts: usize,
     pub downloads: usize,
+    /// Every write that a client has sent.
+    pub writes: Vec<Value>,
+    pub next_write: Fate,
     /// Session ids, with the user that each is signed in as.
     sessions: HashMap<String, Option<String>>,
+}
+
+/// What becomes of a client's write.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Fate {
+    #[default]
+    Answered,
+    Refused,
+    /// It is applied, and no ack comes.
+    Unanswered,
+    /// The connection drops, after the write is applied or before.
+    Dropped {
+        applied: bool,
+    },
 }
 
 #[derive(Clone)]
@@ -85,6 +103,17 @@ impl StandIn {
     pub fn broadcast(&self, event: &str, arguments: &impl serde::Serialize) {
         let (runtime, io) = self.running.as_ref().expect("it is running");
         runtime.block_on(io.to(sockets::SIGNED_IN).emit(event, arguments)).expect("the event can be sent");
+    }
+
+    /// Writes as another user's browser would, and returns the reply.
+    pub fn modify(&self, request: &Value) -> Value {
+        // The lock is held while broadcasting, so that clients hear of writes in the order that they happened.
+        let mut state = self.state();
+        let reply = documents::modify(&mut state, request);
+        if reply["error"].is_null() {
+            self.broadcast("modifyDocument", &reply);
+        }
+        reply
     }
 
     /// Dies as a process does: every socket closes, and every session is forgotten.

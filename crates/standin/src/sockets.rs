@@ -1,5 +1,6 @@
-//! The Socket.IO events that a reading client uses.
+//! The Socket.IO events that a client uses.
 
+use futures_util::FutureExt;
 use serde_json::{Value, json};
 use socketioxide::{
     SocketIo,
@@ -7,7 +8,7 @@ use socketioxide::{
     layer::SocketIoLayer,
 };
 
-use crate::{Server, State, http::session_cookie};
+use crate::{Fate, Server, State, documents, http::session_cookie};
 
 pub const SIGNED_IN: &str = "signed in";
 
@@ -46,26 +47,30 @@ fn connect(server: &Server, socket: &SocketRef) {
             _ = ack.send(&world);
         });
         let shared = server.state.clone();
-        socket.on("modifyDocument", async move |Data(request): Data<Value>, ack: AckSender| {
-            _ = ack.send(&get(&shared.lock(), &request));
+        socket.on("modifyDocument", async move |socket: SocketRef, Data(request): Data<Value>, ack: AckSender| {
+            modify(&mut shared.lock(), &socket, request, ack);
         });
     }
     _ = socket.emit("session", &json!({"sessionId": session, "userId": user}));
 }
 
-fn get(state: &State, request: &Value) -> Value {
-    let operation = &request["operation"];
-    let key = match request["type"].as_str().unwrap_or_default() {
-        "JournalEntry" => "journal".into(),
-        "ChatMessage" => "messages".into(),
-        "RollTable" => "tables".into(),
-        other => format!("{}s", other.to_lowercase()),
+fn modify(state: &mut State, socket: &SocketRef, request: Value, ack: AckSender) {
+    if request["action"] == "get" {
+        _ = ack.send(&documents::modify(state, &request));
+        return;
+    }
+    let fate = std::mem::take(&mut state.next_write);
+    let reply = match fate {
+        Fate::Refused | Fate::Dropped { applied: false } => json!({"error": {"message": "User lacks permission"}}),
+        _ => documents::modify(state, &request),
     };
-    let documents = operation["pack"].as_str().map_or(state.world[key].as_array(), |pack| state.packs.get(pack));
-    let Some(documents) = documents.filter(|_| request["action"] == "get") else {
-        return json!({"error": {"message": "The stand-in only reads"}});
-    };
-    let query = &operation["query"];
-    let is_asked = |id: &Value| query["_id"] == *id || query["_id__in"].as_array().is_some_and(|ids| ids.contains(id));
-    json!({"action": "get", "result": documents.iter().filter(|it| is_asked(&it["_id"])).collect::<Vec<_>>()})
+    state.writes.push(request);
+    if reply["error"].is_null() {
+        socket.to(SIGNED_IN).emit("modifyDocument", &reply).now_or_never();
+    }
+    match fate {
+        Fate::Answered | Fate::Refused => _ = ack.send(&reply),
+        Fate::Unanswered => {}
+        Fate::Dropped { .. } => _ = socket.clone().disconnect(),
+    }
 }

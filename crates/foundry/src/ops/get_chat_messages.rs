@@ -62,7 +62,7 @@ impl Operation for GetChatMessages {
         title: "Read the chat",
         description: "The latest chat messages and rolls, oldest first. A long message ends in …; get_document has the whole.",
         command: "chat",
-        ..crate::READ
+        ..crate::LIST
     };
 
     async fn run(cx: &Context, input: Input) -> Result<Output> {

@@ -14,6 +14,7 @@ mod search_actors;
 mod search_items;
 mod search_journals;
 mod search_world;
+mod update_actor_attributes;
 
 use gamewarden_op::Definition;
 
@@ -32,6 +33,7 @@ pub fn all() -> Vec<Definition> {
         Definition::of::<get_document::GetDocument>(),
         Definition::of::<get_world_summary::GetWorldSummary>(),
         Definition::of::<refresh_world_data::RefreshWorldData>(),
+        Definition::of::<update_actor_attributes::UpdateActorAttributes>(),
     ]
 }
 

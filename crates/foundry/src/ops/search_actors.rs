@@ -52,7 +52,7 @@ impl Operation for SearchActors {
         description: "Find characters and monsters by name, biography, creature type, or the names of what they carry and can do.",
         command: "actors",
         positional: Some("query"),
-        ..crate::READ
+        ..crate::LIST
     };
 
     async fn run(cx: &Context, input: Input) -> Result<Output> {

@@ -52,7 +52,7 @@ impl Operation for SearchItems {
             Read one with get_document: Item.<id>, Actor.<actorId>.Item.<id>, or <actorId>.Item.<id> when that is a token's UUID.",
         command: "items",
         positional: Some("query"),
-        ..crate::READ
+        ..crate::LIST
     };
 
     async fn run(cx: &Context, input: Input) -> Result<Output> {

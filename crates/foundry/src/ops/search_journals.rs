@@ -45,7 +45,7 @@ impl Operation for SearchJournals {
         description: "Find journals and their pages by name or text. Each result is a journal, or one page of it with the matching passage.",
         command: "journals",
         positional: Some("query"),
-        ..crate::READ
+        ..crate::LIST
     };
 
     async fn run(cx: &Context, input: Input) -> Result<Output> {

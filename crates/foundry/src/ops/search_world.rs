@@ -74,7 +74,7 @@ impl Operation for SearchWorld {
             roll tables and chat. Exact names come first; word starts, accents and small typos are forgiven.",
         command: "search",
         positional: Some("query"),
-        ..crate::READ
+        ..crate::LIST
     };
 
     async fn run(cx: &Context, input: Input) -> Result<Output> {
@@ -85,32 +85,41 @@ impl Operation for SearchWorld {
         let chosen = COLLECTIONS.iter().filter(|(name, _)| input.collection.as_ref().is_none_or(|only| only == name));
         let (names, groups): (Vec<_>, Vec<_>) = chosen.copied().unzip();
         let search = Search { query: &input.query, groups: &groups, window };
-        search.run(cx, |_| Ok(Filter::default()), |found| answer(found, &names, window)).await
+        search.run(cx, |_| Ok(Filter::default()), |found| answer(found, &names, window, cx.limits.max_results)).await
     }
 }
 
-fn answer(found: &Found<'_, '_>, names: &[&str], window: Window) -> Output {
-    fn fill<R: Row>(rows: &mut Vec<R>, found: &Found<'_, '_>, group: usize, budget: &mut Budget) -> usize {
+/// `most` is the policy's bound on results, which holds for all collections together.
+fn answer(found: &Found<'_, '_>, names: &[&str], window: Window, most: Option<usize>) -> Output {
+    fn fill<R: Row>(
+        rows: &mut Vec<R>,
+        found: &Found<'_, '_>,
+        (group, most): (usize, usize),
+        budget: &mut Budget,
+    ) -> usize {
         *rows = found.rows(group, budget);
+        rows.truncate(most);
         rows.len()
     }
 
     let mut out = Output::default();
-    let (mut left, mut shown) = (Budget::TOOL, 0);
+    let (mut left, mut rows_left, mut shown) = (Budget::TOOL, most.unwrap_or(usize::MAX), 0);
     for (group, name) in names.iter().enumerate() {
         // Each collection with matches gets an equal share of what the ones before it left.
-        let share = left / found.groups[group..].iter().filter(|(total, _)| *total > 0).count().max(1);
-        let budget = &mut Budget::new(share);
+        let sharers = found.groups[group..].iter().filter(|(total, _)| *total > 0).count().max(1);
+        let share = left / sharers;
+        let (part, budget) = ((group, rows_left.div_ceil(sharers)), &mut Budget::new(share));
         shown = match *name {
-            "actors" => fill(&mut out.actors, found, group, budget),
-            "items" => fill(&mut out.items, found, group, budget),
-            "journals" => fill(&mut out.journals, found, group, budget),
-            "scenes" => fill(&mut out.scenes, found, group, budget),
-            "tables" => fill(&mut out.tables, found, group, budget),
-            "chat" => fill(&mut out.chat, found, group, budget),
-            _ => fill(&mut out.other, found, group, budget),
+            "actors" => fill(&mut out.actors, found, part, budget),
+            "items" => fill(&mut out.items, found, part, budget),
+            "journals" => fill(&mut out.journals, found, part, budget),
+            "scenes" => fill(&mut out.scenes, found, part, budget),
+            "tables" => fill(&mut out.tables, found, part, budget),
+            "chat" => fill(&mut out.chat, found, part, budget),
+            _ => fill(&mut out.other, found, part, budget),
         };
         left -= share - budget.left();
+        rows_left -= shown;
         let more = found.groups[group].0.saturating_sub(window.start + shown);
         if more > 0 {
             out.more.push(name, more);

@@ -62,6 +62,7 @@ fn first<'w, T: Serialize>(
     most: usize,
     describe: impl Fn(Seen<'w>) -> T,
 ) -> (Vec<WithId<T>>, usize) {
+    let most = most.min(cx.limits.max_results.unwrap_or(most));
     let rows = view.all(kind).take(most).map(|seen| WithId { _id: seen.id().into(), rest: describe(seen) });
     let (rows, total) = (Budget::new(Budget::RESOURCE).take(rows), view.count(kind));
     if rows.len() < total {

@@ -11,7 +11,7 @@ use tokio::sync::mpsc::UnboundedReceiver;
 
 use super::{
     follower::Follower,
-    indexer,
+    indexer, pen,
     state::{Command, Shared},
 };
 use crate::{
@@ -45,7 +45,11 @@ pub async fn run(shared: Arc<Shared>, mut commands: UnboundedReceiver<Command>) 
         record_failure(&shared, login, error);
         tokio::select! {
             () = tokio::time::sleep(delay), if retries => {}
-            command = commands.recv() => if command.is_none() { return },
+            command = commands.recv() => match command {
+                None => return,
+                Some(Command::Write(.., reply)) => _ = reply.send(Err(pen::not_sent())),
+                Some(_) => {}
+            },
         }
     }
 }

@@ -19,10 +19,9 @@ pub fn interpret(
     };
     let argument = |n: usize| json.items().get(n).unwrap_or(&Json::Null);
     let resyncs = match argument(0).as_text() {
-        "modifyDocument" => edit(&|world| world.apply(argument(1))),
-        "modifyDocumentBatch" => {
-            edit(&|world| argument(1).list("results").iter().flat_map(|it| world.apply(it)).collect())
-        }
+        "modifyDocument" | "modifyDocumentBatch" => edit(&|world| apply(world, argument(1))),
+        // The ack of a write of our own.
+        _ if argument(0).is_object() => edit(&|world| apply(world, argument(0))),
         "userActivity" => edit(&|world| {
             world.set_presence(argument(1).as_text(), !argument(2).is_false("active"));
             Vec::new()
@@ -41,4 +40,13 @@ pub fn interpret(
         _ => None,
     };
     Ok(resyncs.unwrap_or_default())
+}
+
+/// One reply, or those of a v14 batch.
+pub fn replies<'j, 'a>(message: &'j Json<'a>) -> &'j [Json<'a>] {
+    if let Json::List(batch) = message.get("results") { batch } else { std::slice::from_ref(message) }
+}
+
+fn apply(world: &mut World, message: &Json<'_>) -> Vec<Resync> {
+    replies(message).iter().flat_map(|reply| world.apply(reply)).collect()
 }

@@ -14,7 +14,8 @@ use tokio::{
 
 use super::{
     driver,
-    events::interpret,
+    events::{interpret, replies},
+    pen,
     state::{Command, Shared},
 };
 use crate::{
@@ -33,6 +34,7 @@ enum Awaited {
     World,
     Document(Kind, String, Instant),
     Loan(Kind, oneshot::Sender<Result<Vec<Doc>>>),
+    Write(oneshot::Sender<Result<()>>),
 }
 
 pub struct Follower<'a> {
@@ -78,6 +80,7 @@ impl<'a> Follower<'a> {
                         let request = get(key.kind, json!({"_id__in": ids}), Some(&key.pack));
                         self.ask(request, Awaited::Loan(key.kind, reply)).await.map(|()| Vec::new())?
                     }
+                    Some(Command::Write(request, load, reply)) => self.write(request, load, reply).await.map(|()| Vec::new())?,
                 },
             };
             for resync in resyncs {
@@ -89,6 +92,14 @@ impl<'a> Follower<'a> {
     async fn ask(&mut self, arguments: serde_json::Value, awaited: Awaited) -> Result<()> {
         self.awaited.insert(self.socket.ask(arguments).await?, awaited);
         Ok(())
+    }
+
+    async fn write(&mut self, request: serde_json::Value, load: u64, reply: oneshot::Sender<Result<()>>) -> Result<()> {
+        if self.backlog.is_some() || self.shared.state.read().loads != load || reply.is_closed() {
+            _ = reply.send(Err(pen::not_sent()));
+            return Ok(());
+        }
+        self.ask(json!(["modifyDocument", request]), Awaited::Write(reply)).await
     }
 
     async fn resync(&mut self, what: Resync) -> Result<()> {
@@ -129,19 +140,33 @@ impl<'a> Follower<'a> {
         }
         match incoming {
             Incoming::Heartbeat => Ok(Vec::new()),
-            Incoming::Event(payload) => {
-                let resyncs = interpret(&payload, |change| self.shared.state.write().world.as_mut().map(change));
-                self.backlog.iter_mut().for_each(|backlog| backlog.push(payload.clone()));
-                resyncs
-            }
-            Incoming::Ack(id, payload) => {
-                Ok(Vec::from_iter(self.awaited.remove(&id).and_then(|awaited| self.acknowledge(awaited, payload))))
-            }
+            Incoming::Event(payload) => self.apply(payload),
+            Incoming::Ack(id, payload) => match self.awaited.remove(&id) {
+                Some(awaited) => self.acknowledge(awaited, payload),
+                None => Ok(Vec::new()),
+            },
         }
     }
 
-    fn acknowledge(&mut self, awaited: Awaited, payload: Payload) -> Option<Resync> {
+    fn apply(&mut self, payload: Payload) -> Result<Vec<Resync>> {
+        let resyncs = interpret(&payload, |change| self.shared.state.write().world.as_mut().map(change));
+        self.backlog.iter_mut().for_each(|backlog| backlog.push(payload.clone()));
+        resyncs
+    }
+
+    fn acknowledge(&mut self, awaited: Awaited, payload: Payload) -> Result<Vec<Resync>> {
         match awaited {
+            // The sender gets no broadcast of its own write.
+            Awaited::Write(reply) => {
+                let outcome = outcome_of_write(&payload);
+                let resyncs = if outcome.as_ref().is_err_and(|it| it.code == Code::OutcomeUnknown) {
+                    Ok(vec![Resync::World])
+                } else {
+                    self.apply(payload)
+                };
+                _ = reply.send(outcome);
+                return resyncs;
+            }
             Awaited::World => _ = self.parsing.spawn_blocking(move || World::load(&payload.text, payload.start + 1)),
             Awaited::Document(kind, id, _) => match documents(&payload) {
                 Ok(found) => {
@@ -150,7 +175,7 @@ impl<'a> Follower<'a> {
                 }
                 Err(error) => {
                     tracing::warn!("could not read {}.{id} again: {}", kind.document_type(), error.message);
-                    return Some(Resync::World);
+                    return Ok(vec![Resync::World]);
                 }
             },
             Awaited::Loan(kind, reply) => {
@@ -158,7 +183,7 @@ impl<'a> Follower<'a> {
                     .send(documents(&payload).map(|found| found.iter().map(|it| Doc::from_json(kind, it)).collect()));
             }
         }
-        None
+        Ok(Vec::new())
     }
 
     fn adopt(&mut self, mut world: World) -> Result<Vec<Resync>> {
@@ -190,4 +215,22 @@ fn documents(ack: &Payload) -> Result<Vec<Json<'_>>> {
         Json::List(found) if reply.get("error").is_null() => Ok(found),
         _ => Err(unreadable(reply.first_text(&["error.message"]).unwrap_or("no reason given"))),
     }
+}
+
+fn outcome_of_write(ack: &Payload) -> Result<()> {
+    let json = ack.json().unwrap_or_default();
+    let replies = json.items().first().map_or(&[][..], replies);
+    let Some(own) = replies.iter().find(|reply| reply.is_object() && !reply.is_true("sideEffect")) else {
+        return Err(Error::new(Code::OutcomeUnknown, "Foundry's reply could not be read, so the outcome is unknown.")
+            .hint("Read the document before you repeat the call."));
+    };
+    if own.get("error").is_null() {
+        return Ok(());
+    }
+    let why = own.first_text(&["error.message", "error"]).unwrap_or("no reason given");
+    Err(Error::failed(format!(
+        "Foundry refused the change: {}.",
+        gamewarden_op::text::clip(why.trim_end_matches('.'), 300)
+    ))
+    .hint("Check this user's permissions in Foundry, and that the document still exists."))
 }

@@ -4,10 +4,12 @@ mod driver;
 mod events;
 mod follower;
 mod indexer;
+mod pen;
 mod pool;
 mod state;
 mod table;
 
+pub use pen::Pen;
 pub use pool::Sessions;
 pub use state::Connection;
 pub use table::Table;

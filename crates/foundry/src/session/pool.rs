@@ -29,7 +29,7 @@ impl Sessions {
             let shared = Arc::new(Shared { source, state: Default::default(), milestones: watch::Sender::new(()) });
             let (commands, inbox) = mpsc::unbounded_channel();
             tokio::spawn(driver::run(shared.clone(), inbox));
-            Held { session: Arc::new(Session { shared, commands }), last_used: Instant::now() }
+            Held { session: Arc::new(Session { shared, commands, turn: Arc::default() }), last_used: Instant::now() }
         });
         held.last_used = Instant::now();
         Table::new(held.session.clone(), as_user)

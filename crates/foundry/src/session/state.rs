@@ -18,12 +18,16 @@ pub enum Command {
     /// Load the world again; when disconnected, try now.
     Reload,
     Fetch(PackKey, Vec<String>, oneshot::Sender<Result<Vec<Doc>>>),
+    /// A `modifyDocument` request, to be sent only while the world is still of this load.
+    Write(serde_json::Value, u64, oneshot::Sender<Result<()>>),
 }
 
 /// A connection's task runs for as long as someone holds its session.
 pub struct Session {
     pub shared: Arc<Shared>,
     pub commands: mpsc::UnboundedSender<Command>,
+    /// Held from a write's plan to its ack.
+    pub turn: Arc<tokio::sync::Mutex<()>>,
 }
 
 pub struct Shared {

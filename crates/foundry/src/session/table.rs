@@ -7,7 +7,7 @@ use gamewarden_op::{Code, Context, Error, Result};
 use tokio::sync::oneshot;
 
 use super::{
-    Connection,
+    Connection, Pen,
     state::{Command, Session, State},
 };
 use crate::{
@@ -64,7 +64,16 @@ impl Table {
                         state.failure.as_ref().map_or("It is being downloaded again.", |(error, _)| &error.message);
                     cx.mark_stale(format!("This is the world as it was at {since:.0}. {why}"));
                 }
-                View::new(world, table.as_user.as_deref(), &loans).and_then(|view| read(&view)).transpose()
+                let view = || View::new(world, table.as_user.as_deref(), &loans);
+                let outcome = view().and_then(|view| read(&view.within(&cx.limits)));
+                let Some(list) = cx.limits.lists.first() else { return outcome.transpose() };
+                cx.mark_incomplete("The policy hides some actors or scenes from this call.");
+                match outcome {
+                    Err(error) if error.code == Code::NotFound && view().and_then(|view| read(&view)).is_ok() => {
+                        Some(Err(list.denial("that is outside them")))
+                    }
+                    outcome => outcome.transpose(),
+                }
             });
             let outcome = outcome.await;
             let wanted = loans.take_wanted();
@@ -86,6 +95,21 @@ impl Table {
                 }
             }
         }
+    }
+
+    /// Plans a write on the live world, once it is this call's turn. A copy that may be out of date will not do.
+    pub(crate) async fn draft<T>(cx: &Context, plan: impl Fn(&View<'_>) -> Result<T>) -> Result<(Pen, T)> {
+        let table = Self::of(cx)?;
+        let turn = table.session.turn.clone().lock_owned().await;
+        let (loans, mut failures_before) = (Loans::default(), None);
+        let planned = table.wait(cx, |state| match (&state.world, state.stale_since) {
+            (Some(world), None) => Some(
+                View::new(world, table.as_user.as_deref(), &loans).and_then(|view| Ok((state.loads, plan(&view)?))),
+            ),
+            _ => table.failure(state, &mut failures_before).map(|error| Err(error.hint("Nothing was changed."))),
+        });
+        let (load, planned) = planned.await?;
+        Ok((Pen { session: table.session.clone(), load, _turn: turn }, planned))
     }
 
     /// Downloads the world again, and waits for it.

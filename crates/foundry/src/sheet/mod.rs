@@ -87,6 +87,19 @@ impl Sheet {
         Self { block: Arc::new(block), lines: lines.into_iter().map(Arc::new).collect(), fits }
     }
 
+    /// Hit points and resources alone, which bound what may be written. It reads no item's text.
+    pub fn numbers(system: System, mut actor: Json<'_>) -> Self {
+        let mut block = Block::default();
+        match system {
+            System::Dnd5e { legacy } if dnd5e::is_creature(&actor) => {
+                dnd5e::prepare(&mut actor);
+                dnd5e::fill_gauges(&mut block, &actor, legacy);
+            }
+            _ => _ = generic::fill(&mut block, &actor),
+        }
+        Self { block: Arc::new(block), lines: Vec::new(), fits: true }
+    }
+
     /// All that limited permission shows.
     pub fn outline(shown: &Json<'_>) -> Self {
         let notes = vec!["This user has limited permission, which shows no statistics.".into()];

@@ -6,7 +6,7 @@ use gamewarden_op::{Code, Error, Json, Result, text};
 use super::{Seen, View};
 use crate::{search::words, world::Kind};
 
-const MOST_CANDIDATES: usize = 12;
+pub(super) const MOST_CANDIDATES: usize = 12;
 
 /// The best matches for a name: equal to it, else equal but for case and accents, else (if `loose`) having its words.
 pub(super) fn by_name<T>(wanted: &str, named: &[(CompactString, T)], loose: bool) -> Vec<usize> {
@@ -72,7 +72,13 @@ impl<'w> View<'w> {
         self.find_among(kind, wanted, false, |_| true)
     }
 
-    fn find_among(&self, kind: Kind, wanted: &str, loose: bool, admit: impl Fn(&Seen<'w>) -> bool) -> Result<Seen<'w>> {
+    pub(super) fn find_among(
+        &self,
+        kind: Kind,
+        wanted: &str,
+        loose: bool,
+        admit: impl Fn(&Seen<'w>) -> bool,
+    ) -> Result<Seen<'w>> {
         let wanted = wanted.trim();
         let id = wanted.strip_prefix(kind.document_type()).and_then(|rest| rest.strip_prefix('.')).unwrap_or(wanted);
         if let Some(seen) = self.get(kind, id).filter(&admit) {

@@ -11,6 +11,7 @@ mod prose;
 pub mod redact;
 mod search;
 mod sight;
+mod subject;
 mod token;
 
 use std::{cell::OnceCell, sync::Arc};
@@ -19,9 +20,10 @@ use compact_str::CompactString;
 pub use compendium::{Loans, PackKey};
 pub use document::Document;
 pub use find::pick_child;
-use gamewarden_op::{Code, Error, Json, Result, text};
+use gamewarden_op::{Code, Dimension, Error, Json, Limits, Result, text};
 pub use prose::Prose;
 pub use search::Scope;
+pub use subject::Subject;
 pub use token::Token;
 
 use crate::{
@@ -33,6 +35,8 @@ pub struct View<'w> {
     world: &'w World,
     viewer: Viewer,
     loans: &'w Loans,
+    /// The policy's lists, if they hide actors or scenes from this call.
+    fence: Option<&'w Limits>,
     open_folders: OnceCell<foldhash::HashSet<CompactString>>,
     pack_settings: OnceCell<Option<Json<'static>>>,
 }
@@ -96,6 +100,7 @@ impl<'w> View<'w> {
             world,
             viewer: Viewer::new(&user.id, user.role),
             loans,
+            fence: None,
             open_folders: OnceCell::new(),
             pack_settings: OnceCell::new(),
         };
@@ -117,6 +122,24 @@ impl<'w> View<'w> {
         // Whispers and packs that the login may not read stay closed.
         view.viewer.behind = Some(Box::new(own.viewer));
         Ok(view)
+    }
+
+    #[must_use]
+    pub fn within(self, limits: &'w Limits) -> Self {
+        Self { fence: Some(limits).filter(|limits| !limits.lists.is_empty()), ..self }
+    }
+
+    fn is_fenced_off(&self, doc: &Doc) -> bool {
+        self.fence.is_some_and(|limits| match doc.kind {
+            Kind::Actor => !limits.admits(Dimension::Actors, &doc.id, &doc.name),
+            Kind::Scene => !limits.admits(Dimension::Scenes, &doc.id, &doc.name),
+            Kind::Combat => limits.restricts(Dimension::Scenes) && !self.sees_scene_of(doc),
+            _ => false,
+        })
+    }
+
+    fn fences_actors(&self) -> bool {
+        self.fence.is_some_and(|limits| limits.restricts(Dimension::Actors))
     }
 
     pub fn about(&self) -> &'w About {
@@ -143,6 +166,7 @@ impl<'w> View<'w> {
         let owned = doc.ownership.level(&self.viewer, Level::None);
         match doc.kind {
             Kind::Setting => Level::None,
+            _ if self.is_fenced_off(doc) => Level::None,
             _ if self.viewer.is_gm => owned,
             // Foundry lists a journal only for its observers.
             Kind::Journal if owned == Level::Limited => Level::None,
@@ -184,7 +208,7 @@ impl<'w> View<'w> {
     }
 
     pub fn count(&self, kind: Kind) -> usize {
-        if !self.viewer.is_gm || kind == Kind::Setting {
+        if !self.viewer.is_gm || self.fence.is_some() || kind == Kind::Setting {
             return self.all(kind).count();
         }
         let docs = self.world.of(kind);
@@ -203,6 +227,11 @@ impl<'w> View<'w> {
     pub fn open(&self, seen: Seen<'_>) -> Result<Json<'static>> {
         let source = seen.doc.source();
         let mut json = source.json()?;
+        if self.fences_actors() && seen.level == Level::Gm {
+            let tokens = json.list_mut("tokens").into_iter().flatten();
+            let fenced_off = tokens.filter(|token| self.get(Kind::Actor, token.text("actorId")).is_none());
+            fenced_off.for_each(|token| _ = token.remove("delta"));
+        }
         let additions = match seen.doc.kind {
             _ if seen.level == Level::Gm || seen.is_limited() => Vec::new(),
             Kind::Scene => vec![("tokens", Json::List(self.tokens_in(&json).iter().map(Token::outline).collect()))],

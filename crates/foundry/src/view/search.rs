@@ -53,8 +53,12 @@ impl<'w> View<'w> {
 
     fn level_on(&self, kind: Kind, entry: &Entry) -> Level {
         // Most searches are a game master's, and this spares them a look at each document.
-        if self.viewer.is_gm && kind != Kind::Message {
+        if self.viewer.is_gm && self.fence.is_none() && kind != Kind::Message {
             return Level::Gm;
+        }
+        // What a token carries is indexed with its scene, which does not say whose it is.
+        if kind == Kind::Scene && entry.is_child() && self.fences_actors() {
+            return Level::None;
         }
         match (self.level(&entry.doc), &entry.ownership) {
             (Level::None, _) => Level::None,

@@ -17,11 +17,12 @@ const PUBLIC_NAME_MODES: [f64; 2] = [30.0, 50.0];
 const ON_CANVAS: [&str; 7] = ["_id", "x", "y", "width", "height", "elevation", "rotation"];
 
 pub struct Token<'a> {
-    raw: &'a Json<'a>,
-    base: Option<&'a Doc>,
+    pub(super) raw: &'a Json<'a>,
+    pub(super) base: Option<&'a Doc>,
     /// The viewer's level on the token's actor.
-    level: Level,
+    pub(super) level: Level,
     is_named: bool,
+    is_for_gm: bool,
 }
 
 impl<'a> Token<'a> {
@@ -40,9 +41,9 @@ impl<'a> Token<'a> {
     /// The token's own fields, as far as the viewer may know them.
     pub fn outline(&self) -> Json<'static> {
         let known = |key: &str| match key {
+            "disposition" | "hidden" if self.is_for_gm => true,
             "disposition" => self.level >= Level::Observer || self.raw.number(key) != Some(SECRET_DISPOSITION),
             "actorId" | "actorLink" => self.actor_id().is_some(),
-            "hidden" => self.level == Level::Gm,
             _ => ON_CANVAS.contains(&key),
         };
         let mut outline = Json::Object(self.raw.entries().iter().filter(|(key, _)| known(key)).cloned().collect());
@@ -58,7 +59,7 @@ impl<'a> Token<'a> {
         (differs && !self.raw.is_true("actorLink")).then_some(delta)
     }
 
-    fn with_actor<T>(&self, read: impl FnOnce(Json<'_>) -> T) -> Result<Option<T>> {
+    pub(super) fn with_actor<T>(&self, read: impl FnOnce(Json<'_>) -> T) -> Result<Option<T>> {
         let Some(base) = self.base else { return Ok(None) };
         let source = base.source();
         let mut actor = source.json()?;
@@ -80,7 +81,7 @@ impl<'w> View<'w> {
         'w: 'a,
     {
         let base = self.world.of(Kind::Actor).get(raw.text("actorId")).map(Arc::as_ref);
-        let mut token = Token { raw, base, level: Level::Gm, is_named: true };
+        let mut token = Token { raw, base, level: Level::Gm, is_named: true, is_for_gm: self.viewer.is_gm };
         if !self.viewer.is_gm {
             token.level = base.map_or(Level::None, |base| self.level(base));
             if let Some(granted) = token.delta().map(|delta| delta.get("ownership")).filter(|it| it.is_object()) {
@@ -88,6 +89,9 @@ impl<'w> View<'w> {
                 token.level = base
                     .map_or(Level::None, |it| it.overlaid(&Ownership::read(granted)).level(&self.viewer, Level::None));
             }
+        }
+        if base.is_some_and(|base| self.is_fenced_off(base)) {
+            token.level = Level::None;
         }
         token
     }

@@ -21,6 +21,7 @@ pub fn command(definition: &Definition) -> Command {
             _ if spec.positional == Some(name) => arg.num_args(1..),
             Some("boolean") => arg.long(kebab(name)).num_args(0..=1).default_missing_value("true").value_name("BOOL"),
             Some("array") => arg.long(kebab(name)).action(ArgAction::Append).value_delimiter(','),
+            Some("object") => arg.long(kebab(name)).action(ArgAction::Append).value_name("JSON|KEY=VALUE"),
             _ => arg.long(kebab(name)).allow_negative_numbers(true),
         }
     });
@@ -39,9 +40,18 @@ pub fn collect(definition: &Definition, matches: &ArgMatches) -> Arguments {
         let value = match (schema["type"].as_str(), words.join(" ")) {
             (Some("array"), _) => words.into(),
             (Some("string"), text) => text.into(),
-            (_, text) => serde_json::from_str(&text).unwrap_or(text.into()),
+            (Some("object"), text) if !text.trim_start().starts_with('{') => {
+                let pairs =
+                    words.iter().map(|word| word.split_once('=').map(|(key, value)| (key.trim(), as_typed(value))));
+                pairs.collect::<Option<Value>>().unwrap_or(text.into())
+            }
+            (_, text) => as_typed(&text),
         };
         Some((name.clone(), value))
     };
     definition.parameters().filter_map(value).collect()
+}
+
+fn as_typed(text: &str) -> Value {
+    serde_json::from_str(text).unwrap_or(text.into())
 }

@@ -4,18 +4,18 @@ use std::{io::Read, time::Duration};
 
 use clap::ArgMatches;
 use gamewarden_link::{Home, MESSAGE_LIMIT, protocol};
-use gamewarden_mcp::Identity;
-use gamewarden_op::{Arguments, Definition, Error, Result, Service};
+use gamewarden_op::{Arguments, Definition, Error, Request, Result, Service};
 use serde_json::json;
 
 use super::{
-    arguments,
-    options::{self, FrontEnd, Options},
-    output::{self, Output},
+    activity, approvals, arguments, dashboard,
+    options::{self, Options},
+    output::Output,
+    policy, serve,
 };
 use crate::{
-    CATALOGUE, VERSION,
-    hub::{self, Remote, Status},
+    CATALOGUE,
+    hub::{self, Status},
 };
 
 pub async fn dispatch(matches: &ArgMatches, output: Output) -> Result<()> {
@@ -24,11 +24,17 @@ pub async fn dispatch(matches: &ArgMatches, output: Output) -> Result<()> {
     if (group, word) == ("hub", "run") {
         options::start_logging(None);
         let idle = Duration::from_secs(*leaf.get_one("idle-seconds").expect("it has a default"));
-        return hub::run(Home::locate()?, matches.get_one::<String>("pipe").map(String::as_str), idle).await;
+        let patience = leaf.get_one("approval-seconds").copied().map(Duration::from_secs);
+        return hub::run(Home::locate()?, matches.get_one::<String>("pipe").map(String::as_str), idle, patience).await;
     }
     let options = Options::load(matches)?;
     match (group, word) {
-        ("serve", _) => serve_mcp(&options).await,
+        ("serve", "mcp") => serve::mcp(&options).await,
+        ("serve", _) => serve::http(&options, output, leaf).await,
+        ("dashboard", _) => dashboard::run(&options, output, leaf).await,
+        ("approvals", _) => approvals::run(&options, output, word, leaf).await,
+        ("policy", _) => policy::run(&options, output, word, leaf),
+        ("activity", _) => activity::run(&options, output, leaf).await,
         ("hub", "status") => hub_status(&options, output).await,
         ("hub", _) => hub_stop(&options, output).await,
         ("tools", _) => tools(&options, output).await,
@@ -45,8 +51,7 @@ pub async fn dispatch(matches: &ArgMatches, output: Output) -> Result<()> {
 }
 
 async fn call(options: &Options<'_>, output: Output, definition: &Definition, arguments: Arguments) -> Result<()> {
-    let hub = Remote::new(options.locator(), options.profile(FrontEnd::Terminal));
-    let answer = hub.call(definition.spec.name, arguments, output.progress()).await;
+    let answer = options.terminal().call(Request::new(definition.spec.name, arguments), output.progress()).await;
     output.end_progress();
     output.answer(&answer?, definition.has_own_text)
 }
@@ -69,7 +74,7 @@ fn json_arguments(given: Option<&String>) -> Result<Arguments> {
 }
 
 async fn tools(options: &Options<'_>, output: Output) -> Result<()> {
-    let listings = Remote::new(options.locator(), options.profile(FrontEnd::Terminal)).list().await;
+    let listings = options.terminal().list().await;
     let (resources, tools): (Vec<_>, Vec<_>) = listings.into_iter().partition(|listing| listing.is_resource());
     if output.json {
         return output.value(&json!({"tools": tools, "resources": resources}));
@@ -83,34 +88,15 @@ async fn tools(options: &Options<'_>, output: Output) -> Result<()> {
     output.value(&json!({"tools": Vec::from_iter(tools), "resources": Vec::from_iter(resources)}))
 }
 
-async fn serve_mcp(options: &Options<'_>) -> Result<()> {
-    let profile = options.profile(FrontEnd::Assistant);
-    let offered =
-        CATALOGUE.toolsets().iter().filter(|toolset| profile.scope.toolsets.iter().any(|on| on == toolset.name));
-    let mut instructions: Vec<String> = offered.map(|toolset| toolset.instructions.into()).collect();
-    if let Err(error) = &profile.foundry {
-        tracing::warn!("{}", error.to_string().replace('\n', " "));
-        instructions.push(error.to_string());
-    }
-    let identity = Identity {
-        name: options.config.get("MCP_SERVER_NAME").unwrap_or("gamewarden").into(),
-        version: options.config.get("MCP_SERVER_VERSION").unwrap_or(VERSION).into(),
-        instructions: instructions.join("\n\n"),
-    };
-    let hub = Remote::new(options.locator(), profile);
-    // The world loads while the client is still saying hello.
-    let early = hub.clone();
-    tokio::spawn(async move { early.connect().await.inspect_err(|error| tracing::warn!("{}", error.message)) });
-    gamewarden_mcp::serve_stdio(hub, identity).await
-}
-
 async fn hub_status(options: &Options<'_>, output: Output) -> Result<()> {
     let locator = options.locator();
     let asking = async { locator.find().await?.request::<Status>(protocol::STATUS, &(), None).await.ok() };
     match tokio::time::timeout(Duration::from_secs(5), asking).await.map_err(|_| locator.is_stuck())? {
         Some(status) => output.value(&status?),
-        None if output.json => output.value(&json!({"running": false, "pid": null})),
-        None => output::print("The hub is not running. The first call that needs it starts it."),
+        None => output.either(
+            &json!({"running": false, "pid": null}),
+            "The hub is not running. The first call that needs it starts it.",
+        ),
     }
 }
 
@@ -120,8 +106,6 @@ async fn hub_stop(options: &Options<'_>, output: Output) -> Result<()> {
         Some(hub) => locator.stop(&hub, false).await?,
         None => false,
     };
-    match output.json {
-        true => output.value(&json!({"stopped": stopped})),
-        false => output::print(if stopped { "The hub has stopped." } else { "The hub was not running." }),
-    }
+    output
+        .either(&json!({"stopped": stopped}), if stopped { "The hub has stopped." } else { "The hub was not running." })
 }

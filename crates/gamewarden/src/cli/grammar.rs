@@ -2,7 +2,7 @@
 
 use clap::{Arg, ArgAction, Command, builder::PossibleValuesParser, value_parser};
 
-use super::arguments;
+use super::{activity, approvals, arguments, dashboard, policy, serve};
 use crate::{CATALOGUE, VERSION};
 
 const EXAMPLES: &str = "\
@@ -19,22 +19,22 @@ pub fn command() -> Command {
         .about("Call a tool by its MCP name, or read a resource")
         .arg(Arg::new("tool").value_name("TOOL").required(true).help("A name or URI from `gamewarden tools`"))
         .arg(Arg::new("arguments").value_name("JSON").help("Its arguments as an object, or - to read them from stdin"));
-    let serve =
-        group("serve", "Serve an AI assistant").subcommand(Command::new("mcp").about("Speak MCP on stdin and stdout"));
     let idle = Arg::new("idle-seconds").long("idle-seconds").value_parser(value_parser!(u64)).default_value("300");
+    let patience = Arg::new("approval-seconds").long("approval-seconds").value_parser(value_parser!(u64).range(..44));
     let hub = group("hub", "The background process that holds the game connections")
         .subcommand(Command::new("status").about("Show whether it runs, and its connections"))
         .subcommand(Command::new("stop").about("Stop it. The next call starts it again"))
-        .subcommand(Command::new("run").hide(true).arg(idle));
+        .subcommand(Command::new("run").hide(true).arg(idle).arg(patience));
     group("gamewarden", "Connects AI assistants and people to games")
         .version(VERSION)
         .after_help(EXAMPLES)
         .args(global_flags().map(|flag| flag.global(true).help_heading("Global options")))
         .subcommands(games)
-        .subcommands([call, Command::new("tools").about("List the tools and resources"), serve, hub])
+        .subcommands([call, Command::new("tools").about("List the tools and resources"), serve::command()])
+        .subcommands([dashboard::command(), approvals::command(), policy::command(), activity::command(), hub])
 }
 
-fn group(name: &'static str, about: &'static str) -> Command {
+pub fn group(name: &'static str, about: &'static str) -> Command {
     Command::new(name).about(about).subcommand_required(true).arg_required_else_help(true)
 }
 

@@ -1,10 +1,15 @@
-//! The command line. Games' commands derive from their operations; the rest are in `grammar`.
+//! The command line. Games' commands derive from their operations; `grammar` joins them with the rest.
 
+mod activity;
+mod approvals;
 mod arguments;
 mod commands;
+mod dashboard;
 mod grammar;
 mod options;
 mod output;
+mod policy;
+mod serve;
 
 use std::process::ExitCode;
 
@@ -40,9 +45,10 @@ pub fn run() -> ExitCode {
 
 fn exit_code(code: Code) -> u8 {
     match code {
-        Code::Failed | Code::NotFound | Code::Ambiguous | Code::Timeout => 1,
+        Code::Failed | Code::NotFound | Code::Ambiguous | Code::Timeout | Code::OutcomeUnknown => 1,
         Code::InvalidArguments | Code::UnknownTool | Code::InvalidConfig => 2,
         Code::Denied => 3,
+        Code::AwaitingApproval => 4,
         Code::NotConfigured | Code::Unreachable | Code::LoginRefused => 5,
     }
 }

@@ -4,21 +4,21 @@ use clap::ArgMatches;
 use gamewarden_engine::Scope;
 use gamewarden_foundry::{self as foundry, Settings, Source};
 use gamewarden_link::Home;
-use gamewarden_op::{Code, Error, Result};
+use gamewarden_op::{Code, Error, Result, secret};
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
-use crate::{CATALOGUE, config::Config, hub::Locator, profile::Profile};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum FrontEnd {
-    Terminal,
-    Assistant,
-}
+use crate::{
+    CATALOGUE,
+    config::Config,
+    desktop::Desktop,
+    hub::{Locator, Remote},
+    profile::{FrontEnd, Profile},
+};
 
 pub struct Options<'a> {
     flags: &'a ArgMatches,
-    home: Home,
+    pub home: Home,
     pub config: Config,
 }
 
@@ -40,10 +40,24 @@ impl<'a> Options<'a> {
         let toolsets = match (self.flags.get_many::<String>("toolsets"), front_end) {
             (Some(chosen), _) => chosen.cloned().collect(),
             (None, FrontEnd::Terminal) => CATALOGUE.toolsets().iter().map(|toolset| toolset.name.into()).collect(),
-            (None, FrontEnd::Assistant) => Vec::from_iter(is_configured.then(|| foundry::TOOLSET.into())),
+            (None, _) => Vec::from_iter(is_configured.then(|| foundry::TOOLSET.into())),
         };
-        let scope = Scope { toolsets, read_only: self.flags.get_flag("read-only") };
-        Profile { scope, foundry, patient: front_end == FrontEnd::Terminal }
+        let enabled = Vec::from_iter(self.config.enables_foundry_writes().then(|| foundry::WRITES.into()));
+        let scope = Scope { toolsets, read_only: self.flags.get_flag("read-only"), enabled };
+        let session = if front_end == FrontEnd::Stdio { secret::random::<16>() } else { String::new() };
+        Profile { front_end, session, scope, foundry, desktop: Desktop::of_this_process() }
+    }
+
+    pub fn terminal(&self) -> Remote {
+        Remote::new(self.locator(), self.profile(FrontEnd::Terminal))
+    }
+
+    /// The hub, for a command that logs in to no game.
+    pub fn operator(&self) -> Remote {
+        let foundry = Err(Error::new(Code::NotConfigured, "This command has no login."));
+        let (front_end, session, scope, desktop) =
+            (FrontEnd::Terminal, String::new(), Scope::default(), Desktop::default());
+        Remote::new(self.locator(), Profile { front_end, session, scope, foundry, desktop })
     }
 
     fn foundry(&self) -> Result<Settings> {

@@ -1,8 +1,11 @@
 //! Answers go to stdout; errors and progress go to stderr.
 
-use std::io::{self, IsTerminal, Write};
+use std::{
+    io::{self, IsTerminal, Write},
+    sync::Arc,
+};
 
-use gamewarden_op::{Answer, Error, Json, ProgressSink, Result, render};
+use gamewarden_op::{Answer, Error, Json, ProgressSink, Result, render, text};
 use serde::Serialize;
 
 const CLEAR_LINE: &str = "\r\x1b[K";
@@ -24,6 +27,11 @@ impl Output {
         self.json_text(&serde_json::to_string(value).map_err(|error| Error::failed(error.to_string()))?)
     }
 
+    /// The value for a script, and the sentence for a person.
+    pub fn either(self, value: &impl Serialize, sentence: &str) -> Result<()> {
+        if self.json { self.value(value) } else { print(sentence) }
+    }
+
     fn json_text(self, json: &str) -> Result<()> {
         if self.json {
             return print(json);
@@ -40,8 +48,8 @@ impl Output {
     /// On a terminal, one line that is written over. Elsewhere a line each time, unless a script reads the errors.
     pub fn progress(self) -> Option<ProgressSink> {
         match (io::stderr().is_terminal(), self.json) {
-            (true, _) => Some(Box::new(|progress| _ = write!(io::stderr(), "{CLEAR_LINE}{}", progress.message))),
-            (false, false) => Some(Box::new(|progress| _ = writeln!(io::stderr(), "{}", progress.message))),
+            (true, _) => Some(Arc::new(|progress| _ = write!(io::stderr(), "{CLEAR_LINE}{}", progress.message))),
+            (false, false) => Some(Arc::new(|progress| _ = writeln!(io::stderr(), "{}", progress.message))),
             (false, true) => None,
         }
     }
@@ -56,10 +64,8 @@ impl Output {
 pub fn print(text: &str) -> Result<()> {
     match writeln!(io::stdout(), "{}", printable(text)) {
         // `| head` closes the pipe, and that is a normal end.
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::failed(format!("Cannot print: {error}.")))
-        }
-        _ => Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => std::process::exit(0),
+        outcome => outcome.map_err(|error| Error::failed(format!("Cannot print: {error}."))),
     }
 }
 
@@ -67,7 +73,7 @@ pub fn print(text: &str) -> Result<()> {
 fn printable(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for letter in text.chars() {
-        match letter.is_control() && letter != '\n' {
+        match text::is_layout(letter) && letter != '\n' {
             true => out += &format!("\\u{:04x}", u32::from(letter)),
             false => out.push(letter),
         }

@@ -41,6 +41,19 @@ impl Config {
         })
     }
 
+    /// Only from the environment or the login's own place, so that a stray `.env` opens no writes on a saved login.
+    pub fn enables_foundry_writes(&self) -> bool {
+        const NAME: &str = "FOUNDRY_WRITE_ENABLED";
+        let value = self.variable(NAME).or_else(|| self.login_layer().ok()?.0.get(NAME));
+        match (value, self.get(NAME)) {
+            (Some("true"), _) => return true,
+            (Some("false"), _) | (None, None | Some("false")) => {}
+            (Some(_), _) => tracing::warn!("{NAME} is ignored: only the exact text true enables writes"),
+            (None, Some(_)) => tracing::warn!("{NAME} is ignored: set it in the environment, or beside {URL}"),
+        }
+        false
+    }
+
     /// The first place with an address. One that names no user yields to a later place with the same address.
     fn login_layer(&self) -> Result<(&Layer, String)> {
         let mut bare: Option<(&Layer, String)> = None;

@@ -4,13 +4,11 @@ mod dotenv;
 mod foundry;
 mod toml_file;
 
-use std::{collections::BTreeMap, io, path::Path};
+use std::{collections::BTreeMap, path::Path};
 
+use gamewarden_engine::files;
 use gamewarden_link::Home;
 use gamewarden_op::{Code, Error, Result};
-
-/// No real settings file comes near this.
-const LARGEST_FILE: u64 = 1 << 20;
 
 /// One place's settings, under their variable names.
 struct Layer {
@@ -42,6 +40,11 @@ impl Config {
         Self { layers: [Ok(environment), dotenv, read_file(&home.file("config.toml"), toml_file::parse)] }
     }
 
+    /// A setting from the environment alone.
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.layers[0].as_ref().ok()?.get(name)
+    }
+
     /// A setting that is not part of a login, from the first place that has it.
     pub fn get(&self, name: &str) -> Option<&str> {
         self.layers.iter().flatten().find_map(|layer| layer.get(name))
@@ -50,18 +53,12 @@ impl Config {
 
 fn read_file(path: &Path, parse: fn(&str) -> Result<BTreeMap<String, String>>) -> Result<Layer> {
     let origin = path.display().to_string();
-    let bytes = match std::fs::metadata(path) {
-        Ok(found) if found.len() > LARGEST_FILE => Err(io::Error::other("it is over 1 MiB")),
-        // Python users often have a folder named .env.
-        Ok(found) if !found.is_dir() => std::fs::read(path),
-        _ => Ok(Vec::new()),
-    };
-    let bytes =
-        bytes.map_err(|error| invalid(format!("Cannot read {origin}: {error}.")).hint("Repair or remove the file."))?;
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    if text.contains('\0') {
-        return Err(not_utf8(&origin));
-    }
+    // Python users often have a folder named .env.
+    let text =
+        if path.metadata().is_ok_and(|found| !found.is_dir()) { files::read_text(path) } else { Ok(String::new()) };
+    let text = text.map_err(|error| {
+        invalid(format!("Cannot read {origin}: {error}.")).hint("Save it as UTF-8 text, or remove it.")
+    })?;
     let values = parse(&text).map_err(|error| Error { message: format!("{origin}: {}", error.message), ..error })?;
     Ok(Layer { origin, folder: path.parent().unwrap_or(path).into(), values })
 }

@@ -34,6 +34,10 @@ impl Locator {
         Self { home, pipe, built: super::built(&program), program }
     }
 
+    pub fn home(&self) -> &Home {
+        &self.home
+    }
+
     /// The running hub, if there is one.
     pub async fn find(&self) -> Option<Client> {
         let socket = match &self.pipe {

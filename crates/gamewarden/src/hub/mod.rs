@@ -1,13 +1,17 @@
 //! The hub: one background process for each user, which owns the game connections.
 
+mod console;
+mod http;
 mod launch;
 mod remote;
 mod server;
+mod state;
 mod visitor;
 
 use std::time::UNIX_EPOCH;
 
 use gamewarden_foundry::Connection;
+pub use http::{DEFAULT_PORT, HttpSettings, TOKEN_FILE};
 pub use launch::Locator;
 pub use remote::Remote;
 use serde::{Deserialize, Serialize};
@@ -22,6 +26,10 @@ pub struct Status {
     pub socket: String,
     pub uptime_seconds: u64,
     pub clients: usize,
+    #[serde(default)]
+    pub waiting_approvals: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub http: Option<String>,
     pub foundry: Vec<Connection>,
 }
 

@@ -2,12 +2,13 @@
 
 use std::{sync::Arc, time::Instant};
 
-use gamewarden_engine::CALL_LIMIT;
+use futures_util::stream::BoxStream;
+use gamewarden_engine::{CALL_LIMIT, policy::PolicyFile};
 use gamewarden_link::{
     Client, Lost,
-    protocol::{self, Attach, Call},
+    protocol::{self, Attach},
 };
-use gamewarden_op::{Answer, Arguments, Effect, Error, Listing, ProgressSink, Result, Service};
+use gamewarden_op::{Answer, Choice, Code, Error, Listing, ProgressSink, Request, Result, Service};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::sync::Mutex;
 
@@ -50,6 +51,20 @@ impl Remote {
         held.clone().ok_or_else(hub_keeps_ending)
     }
 
+    /// A request that is safe to repeat.
+    pub async fn ask<T: DeserializeOwned + Send + 'static>(
+        &self,
+        method: &str,
+        params: &(impl Serialize + Sync),
+    ) -> Result<T> {
+        self.request(method, params, None, ATTEMPTS).await
+    }
+
+    /// This process reads the policy for itself, so that following it needs no hub, and starts none.
+    fn policy(&self) -> PolicyFile {
+        PolicyFile::new(self.0.locator.home().path(), &CATALOGUE)
+    }
+
     /// `attempts` above 1 is only for requests that are safe to repeat.
     async fn request<T: DeserializeOwned + Send + 'static>(
         &self,
@@ -58,7 +73,6 @@ impl Remote {
         progress: Option<ProgressSink>,
         attempts: usize,
     ) -> Result<T> {
-        let progress = progress.map(Arc::new);
         let asking = async {
             for _ in 0..attempts {
                 match self.connect().await?.request(method, params, progress.clone()).await {
@@ -77,15 +91,22 @@ impl Remote {
 impl Service for Remote {
     async fn list(&self) -> Vec<Listing> {
         // Without a hub the tools are still listed, so that calling one can say what is wrong.
-        let listed = self.request(protocol::LIST, &(), None, ATTEMPTS).await;
-        listed.unwrap_or_else(|_| CATALOGUE.list(&self.0.profile.scope))
+        let listed = self.ask(protocol::LIST, &()).await;
+        listed.unwrap_or_else(|_| CATALOGUE.list(&self.policy().current(), &self.0.profile.scope))
     }
 
-    async fn call(&self, name: &str, arguments: Arguments, progress: Option<ProgressSink>) -> Result<Answer> {
-        let started = Instant::now();
-        let is_read = CATALOGUE.definitions().any(|(_, it)| it.spec.name == name && it.spec.effect == Effect::Read);
-        let call = Call { name: name.into(), arguments };
-        let outcome = self.request(protocol::CALL, &call, progress, if is_read { ATTEMPTS } else { 1 }).await;
+    fn list_changes(&self) -> BoxStream<'static, ()> {
+        Arc::new(self.policy()).list_changes(self.0.profile.scope.clone())
+    }
+
+    async fn reply(&self, approval_id: &str, choice: Choice) -> Result<()> {
+        self.ask(protocol::REPLY, &protocol::Answer { id: approval_id.into(), choice }).await
+    }
+
+    async fn call(&self, request: Request, progress: Option<ProgressSink>) -> Result<Answer> {
+        let (started, name) = (Instant::now(), &request.name);
+        let attempts = if CATALOGUE.is_write(name) { 1 } else { ATTEMPTS };
+        let outcome = self.request(protocol::CALL, &request, progress, attempts).await;
         tracing::debug!(
             "{name:?}: {:?} in {:.1?}",
             outcome.as_ref().map(|_| "answered").map_err(|it| it.code),
@@ -96,6 +117,7 @@ impl Service for Remote {
 }
 
 fn hub_keeps_ending() -> Error {
-    Error::failed("The hub ended before it answered, so the outcome is unknown.")
-        .hint("See hub.log in Gamewarden's home folder.")
+    Error::new(Code::OutcomeUnknown, "The hub ended before it answered, so the outcome is unknown.").hint(
+        "A write is never sent again by itself: look at the game, or at `gamewarden activity`, before you repeat it.",
+    )
 }

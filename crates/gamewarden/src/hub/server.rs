@@ -1,4 +1,4 @@
-//! The hub's process: its socket, its lifetime, and what its clients share.
+//! The hub's process: its socket and its lifetime.
 
 use std::{
     io::Write,
@@ -6,47 +6,17 @@ use std::{
     time::{Duration, Instant},
 };
 
-use gamewarden_foundry::Sessions;
 use gamewarden_link::{Address, Home, HubLock, Listener};
 use gamewarden_op::{Error, Result};
-use parking_lot::Mutex;
-use tokio::sync::Notify;
 
-use super::{Status, visitor::Visitor};
+use super::{state::Hub, visitor::Visitor};
 use crate::VERSION;
 
 /// Time for the reply to `stop` to be written.
 const FAREWELL: Duration = Duration::from_millis(20);
 
-pub struct Hub {
-    pub foundry: Sessions,
-    pub stop: Notify,
-    pub attendance: Mutex<Attendance>,
-    address: Address,
-    started: Instant,
-}
-
-pub struct Attendance {
-    pub clients: usize,
-    pub last_left: Instant,
-}
-
-impl Hub {
-    pub fn status(&self) -> Status {
-        Status {
-            running: true,
-            pid: self.address.pid,
-            version: self.address.version.clone(),
-            socket: self.address.socket.clone(),
-            uptime_seconds: self.started.elapsed().as_secs(),
-            clients: self.attendance.lock().clients,
-            foundry: self.foundry.connections(),
-        }
-    }
-}
-
 /// Runs until stopped or left alone for `idle`. The first line on stdout tells the starter how starting went.
-pub async fn run(home: Home, pipe: Option<&str>, idle: Duration) -> Result<()> {
+pub async fn run(home: Home, pipe: Option<&str>, idle: Duration, patience: Option<Duration>) -> Result<()> {
     // Leave the starter's terminal and process group, whose signals are not meant for the hub.
     #[cfg(unix)]
     let _ = rustix::process::setsid();
@@ -56,9 +26,8 @@ pub async fn run(home: Home, pipe: Option<&str>, idle: Duration) -> Result<()> {
     let (lock, listener, address) = opened?;
     tracing::info!("hub {VERSION} started as process {}", address.pid);
 
-    let started = Instant::now();
-    let attendance = Mutex::new(Attendance { clients: 0, last_left: started });
-    let hub = Arc::new(Hub { foundry: Sessions::default(), stop: Notify::new(), attendance, address, started });
+    let hub = Arc::new(Hub::new(&home, address, patience));
+    hub.console.resume(&hub).await;
     let mut rounds = tokio::time::interval((idle / 4).clamp(Duration::from_millis(100), Duration::from_secs(5)));
     loop {
         tokio::select! {
@@ -73,10 +42,16 @@ pub async fn run(home: Home, pipe: Option<&str>, idle: Duration) -> Result<()> {
                 }
             },
             _ = rounds.tick() => {
+                let is_watched = hub.engine.is_watched();
+                hub.console.hold_games(&hub, is_watched);
                 hub.foundry.sweep(idle);
                 let can_be_found = || Address::find(&home).is_some_and(|found| found.pid == hub.address.pid);
-                let attendance = hub.attendance.lock();
-                if attendance.clients == 0 && (attendance.last_left.elapsed() > idle || !can_be_found()) {
+                let is_needed = is_watched || hub.is_needed();
+                let mut attendance = hub.attendance.lock();
+                if is_needed {
+                    attendance.last_needed = Instant::now();
+                }
+                if attendance.clients == 0 && (attendance.last_needed.elapsed() > idle || !can_be_found()) {
                     break;
                 }
             }
@@ -87,6 +62,8 @@ pub async fn run(home: Home, pipe: Option<&str>, idle: Duration) -> Result<()> {
         lock.withdraw();
     }
     drop(listener);
+    hub.http.stop();
+    hub.engine.close().await;
     tokio::time::sleep(FAREWELL).await;
     tracing::info!("hub stopped");
     // The lock goes with the process, so whoever waits on it sees the hub gone, and not merely going.

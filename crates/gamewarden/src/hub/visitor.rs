@@ -5,26 +5,29 @@ use std::{
     time::Instant,
 };
 
-use gamewarden_engine::Caller;
+use gamewarden_engine::Seat;
 use gamewarden_link::{
     Handler,
-    protocol::{self, Attach, Call, Stop},
+    protocol::{self, Answer, Attach, Stop, operator},
 };
-use gamewarden_op::{Code, Error, ProgressSink, Result, Services};
+use gamewarden_op::{Error, Progress, ProgressSink, Result, Service};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::server::Hub;
-use crate::{CATALOGUE, VERSION, profile::Profile};
+use super::{HttpSettings, http::Lease, state::Hub};
+use crate::{
+    VERSION,
+    profile::{FrontEnd, Profile},
+};
 
 pub struct Visitor {
     hub: Arc<Hub>,
-    caller: OnceLock<Caller>,
+    attached: OnceLock<(Seat, FrontEnd)>,
 }
 
 impl Visitor {
     pub fn new(hub: Arc<Hub>) -> Self {
-        Self { hub, caller: OnceLock::new() }
+        Self { hub, attached: OnceLock::new() }
     }
 
     fn attach(&self, params: &str) -> Result<()> {
@@ -34,55 +37,97 @@ impl Visitor {
             ))
             .hint("Run `gamewarden hub stop`, then try again."));
         }
-        let Profile { scope, foundry, patient } = parse::<Attach<Profile>>(params)?.profile;
-        let mut services = Services::default();
-        if scope.toolsets.iter().any(|name| name == gamewarden_foundry::TOOLSET) {
-            services.add(foundry.map(|settings| self.hub.foundry.join(settings)));
-        }
-        let attached = self.caller.set(Caller { scope, services: Arc::new(services), patient });
+        let profile = parse::<Attach<Profile>>(params)?.profile;
+        self.hub.console.learn(&profile);
+        let (identity, front_end) = (profile.identity(), profile.front_end);
+        let attached = self.attached.set((self.hub.seat(profile, identity), front_end));
         attached.map_err(|_| Error::invalid("This connection is already attached."))?;
         self.hub.attendance.lock().clients += 1;
         Ok(())
     }
 
-    fn caller(&self) -> Result<&Caller> {
-        self.caller.get().ok_or_else(|| Error::invalid("This connection has not attached."))
+    fn seat(&self) -> Result<&Seat> {
+        self.attached.get().map(|(seat, _)| seat).ok_or_else(|| Error::invalid("This connection has not attached."))
     }
 
     fn stop(&self, Stop { if_idle }: Stop) -> bool {
-        let is_stopping = !if_idle || self.hub.attendance.lock().clients == 0;
+        let is_stopping = !if_idle || !self.hub.is_needed();
         if is_stopping {
             self.hub.stop.notify_one();
         }
         is_stopping
+    }
+
+    async fn operate(&self, method: &str, params: &str, progress: ProgressSink) -> Result<Box<RawValue>> {
+        let (hub, engine) = (&self.hub, &self.hub.engine);
+        match method {
+            _ if self.attached.get().is_none_or(|(_, front_end)| *front_end != FrontEnd::Terminal) => {
+                Err(no_such_method())
+            }
+            operator::DESK => {
+                let _watcher = parse::<bool>(params)?.then(|| engine.watch());
+                reply(&engine.desk())
+            }
+            operator::ANSWER => {
+                let Answer { id, choice } = parse(params)?;
+                reply(&engine.answer(&id, choice, "a terminal")?)
+            }
+            operator::REVOKE => reply(&engine.revoke(parse::<Option<String>>(params)?.as_deref())),
+            operator::ACTIVITY => reply(&engine.activity.query(parse(params)?).await?),
+            operator::DASHBOARD => reply(&hub.console.open(hub, parse(params)?).await?),
+            operator::SIGN_OUT => reply(&hub.console.dashboard.sign_out_all()?),
+            operator::SERVE_HTTP => reply(&self.serve_http(parse(params)?, progress).await?),
+            _ => Err(no_such_method()),
+        }
+    }
+
+    async fn serve_http(&self, settings: HttpSettings, progress: ProgressSink) -> Result<()> {
+        struct Serving<'a>(&'a Hub, Lease);
+
+        impl Drop for Serving<'_> {
+            fn drop(&mut self) {
+                self.0.http.release(&self.1);
+            }
+        }
+
+        let (endpoint, lease) = self.hub.http.start(&self.hub, settings)?;
+        let serving = Serving(&self.hub, lease);
+        progress(Progress { message: endpoint });
+        serving.1.ended().await;
+        Ok(())
     }
 }
 
 impl Handler for Visitor {
     async fn handle(&self, method: &str, params: &str, progress: ProgressSink) -> Result<Box<RawValue>> {
         match method {
-            protocol::CALL => {
-                let Call { name, arguments } = parse(params)?;
-                reply(&CATALOGUE.call(self.caller()?, &name, arguments, progress).await?)
+            protocol::CALL => reply(&self.seat()?.call(parse(params)?, Some(progress)).await?),
+            protocol::LIST => reply(&self.seat()?.list().await),
+            protocol::REPLY => {
+                let Answer { id, choice } = parse(params)?;
+                reply(&self.seat()?.reply(&id, choice).await?)
             }
-            protocol::LIST => reply(&CATALOGUE.list(&self.caller()?.scope)),
             protocol::ATTACH => reply(&self.attach(params)?),
             protocol::STATUS => reply(&self.hub.status()),
             protocol::STOP => reply(&self.stop(parse(params)?)),
-            _ => Err(Error::new(Code::Failed, "The hub has no such method.")
-                .hint("Run `gamewarden hub stop`, then try again.")),
+            // Boxed, so that the future of every call is not as large as the largest of these.
+            _ => Box::pin(self.operate(method, params, progress)).await,
         }
     }
 }
 
 impl Drop for Visitor {
     fn drop(&mut self) {
-        if self.caller.get().is_some() {
+        if self.attached.get().is_some() {
             let mut attendance = self.hub.attendance.lock();
             attendance.clients -= 1;
-            attendance.last_left = Instant::now();
+            attendance.last_needed = Instant::now();
         }
     }
+}
+
+fn no_such_method() -> Error {
+    Error::failed("The hub has no such method for this connection.").hint("Run `gamewarden hub stop`, then try again.")
 }
 
 /// Serde's message could quote a password, so it is left out.

@@ -77,6 +77,27 @@ impl User {
         Ran { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
     }
 
+    pub fn set_policy(&self, text: &str) {
+        std::fs::write(self.home().join("policy.toml"), text).unwrap();
+    }
+
+    /// Starts a command that goes on, and reads its lines.
+    pub fn spawn(&self, arguments: &[&str]) -> Running {
+        let mut child = self.command(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        Running { lines: lines_of(child.stdout.take().unwrap()), child }
+    }
+
+    /// Starts a hub whose calls wait only this long for an approval.
+    pub fn start_hub(&self, approval_seconds: &str) -> Running {
+        let hub = self.spawn(&["hub", "run", "--approval-seconds", approval_seconds]);
+        hub.line();
+        hub
+    }
+
+    pub fn activity(&self, filter: &[&str]) -> Value {
+        self.run(&[&["activity", "--json"], filter].concat()).json()["entries"].take()
+    }
+
     pub fn hub(&self) -> Value {
         self.run(&["hub", "status", "--json"]).json()
     }
@@ -92,9 +113,7 @@ impl User {
     pub fn mcp_without_handshake(&self, flags: &[&str]) -> Mcp {
         let mut command = self.command(&[&["serve", "mcp"], flags].concat());
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let (sender, lines) = mpsc::channel();
-        let output = BufReader::new(child.stdout.take().unwrap());
-        std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        let lines = lines_of(child.stdout.take().unwrap());
         Mcp { child, lines, last_id: 0, greeting: Value::Null }
     }
 }
@@ -105,11 +124,49 @@ impl Drop for User {
     }
 }
 
+pub fn lines_of(output: impl std::io::Read + Send + 'static) -> mpsc::Receiver<String> {
+    let (sender, lines) = mpsc::channel();
+    std::thread::spawn(move || {
+        BufReader::new(output).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+    });
+    lines
+}
+
+/// Dropping it kills the process.
+pub struct Running {
+    pub child: Child,
+    pub lines: mpsc::Receiver<String>,
+}
+
+impl Running {
+    #[track_caller]
+    pub fn line(&self) -> String {
+        self.lines.recv_timeout(PATIENCE).expect("a line in time")
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.line()).unwrap()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
 /// A server with this world, and its game master.
 pub fn table(world: Value) -> (StandIn, User) {
     let server = StandIn::start(world, Options::default());
     let user = User::of(&server, "Gamemaster");
     (server, user)
+}
+
+/// The same, with writes enabled.
+pub fn writable(world: Value) -> (StandIn, User) {
+    let (server, user) = table(world);
+    (server, user.with("FOUNDRY_WRITE_ENABLED", "true"))
 }
 
 pub struct Mcp {

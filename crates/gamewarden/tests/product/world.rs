@@ -38,3 +38,12 @@ pub fn change(document_type: &str, action: &str, parent: &str, result: Value) ->
     let parent = Some(parent).filter(|parent| !parent.is_empty());
     json!({"type": document_type, "action": action, "operation": {"parentUuid": parent, "pack": null}, "result": result})
 }
+
+/// The arguments of `update_actor_attributes`.
+pub fn set_hp(actor: &str, value: impl Into<Value>) -> Value {
+    json!({"actorId": actor, "patch": {"attributes.hp.value": value.into()}})
+}
+
+pub fn hp_on_server(server: &gamewarden_standin::StandIn, name: &str) -> Value {
+    named(&mut server.state().world["actors"], name)["system"]["attributes"]["hp"]["value"].clone()
+}

@@ -20,6 +20,12 @@ pub fn is_creature(actor: &Json<'_>) -> bool {
     matches!(actor.text("type"), "npc" | "character" | "vehicle")
 }
 
+pub fn fill_gauges(block: &mut Block, actor: &Json<'_>, legacy: bool) {
+    let creature = Creature::new(actor, legacy);
+    block.hp = creature.hit_points();
+    magic::fill(block, &creature);
+}
+
 pub fn fill(block: &mut Block, actor: &Json<'_>, shown: &Json<'_>, legacy: bool, words: &Words<'_>) -> Vec<Line> {
     let creature = Creature::new(actor, legacy);
     let system = creature.system;

@@ -1,0 +1,105 @@
+//! The log of every call, denial and approval.
+//!
+//! Entries gather in memory and go to SQLite together, so that a read never waits for the disk. A write does.
+
+mod entry;
+mod record;
+mod redact;
+mod store;
+
+use std::{
+    path::{Path, PathBuf},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+    time::{Duration, SystemTime, UNIX_EPOCH},
+};
+
+pub(crate) use entry::Entry;
+pub use entry::{Decision, Filter, Kind, Outcome, Row};
+use gamewarden_op::{Error, Result};
+use parking_lot::Mutex;
+pub(crate) use record::Record;
+use store::Store;
+
+const GATHERING: Duration = Duration::from_millis(250);
+/// Far more than callers can make while one batch is written. It bounds memory when the disk hangs.
+const MOST_GATHERED: usize = 20_000;
+
+pub struct Activity {
+    path: PathBuf,
+    gathered: Mutex<Vec<Entry>>,
+    /// Opened on first use, and again after a failure.
+    store: Mutex<Option<Store>>,
+    revision: AtomicU64,
+}
+
+impl Activity {
+    pub(crate) fn new(home: &Path) -> Self {
+        Self {
+            path: home.join("gamewarden.db"),
+            gathered: Mutex::default(),
+            store: Mutex::default(),
+            revision: 0.into(),
+        }
+    }
+
+    /// Rises with each change to the log.
+    pub fn revision(&self) -> u64 {
+        self.revision.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn record(self: &Arc<Self>, entry: Entry) {
+        let mut gathered = self.gathered.lock();
+        if gathered.is_empty()
+            && let Ok(runtime) = tokio::runtime::Handle::try_current()
+        {
+            let activity = self.clone();
+            runtime.spawn(async move {
+                tokio::time::sleep(GATHERING).await;
+                activity.flush().await;
+            });
+        }
+        if gathered.len() < MOST_GATHERED || entry.kind != Kind::Read {
+            gathered.push(entry);
+        }
+    }
+
+    pub(crate) async fn flush(self: &Arc<Self>) {
+        if !self.gathered.lock().is_empty()
+            && let Err(error) = self.with_store(|_| Ok(())).await
+        {
+            tracing::warn!("{}", error.message);
+        }
+    }
+
+    /// Oldest first.
+    pub async fn query(self: &Arc<Self>, filter: Filter) -> Result<Vec<Row>> {
+        self.with_store(move |store| store.query(&filter)).await
+    }
+
+    /// Runs `work` off the async threads, once what has gathered is in the database.
+    async fn with_store<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&mut Store) -> rusqlite::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let activity = self.clone();
+        let working = tokio::task::spawn_blocking(move || {
+            let mut held = activity.store.lock();
+            let entries = std::mem::take(&mut *activity.gathered.lock());
+            let mut store = held.take().map_or_else(|| Store::open(&activity.path), Ok)?;
+            let before = store.changes();
+            let outcome = store.append(&entries).and_then(|()| work(&mut store));
+            activity.revision.fetch_add(store.changes() - before, Ordering::Relaxed);
+            *held = outcome.is_ok().then_some(store);
+            outcome.map_err(|error| store::unusable(&activity.path, &error))
+        });
+        working.await.unwrap_or_else(|error| Err(Error::failed(format!("The activity log failed: {error}."))))
+    }
+}
+
+/// Since 1970.
+pub(crate) fn milliseconds(time: SystemTime) -> i64 {
+    time.duration_since(UNIX_EPOCH).map_or(0, |age| age.as_millis() as i64)
+}

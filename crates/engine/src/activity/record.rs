@@ -1,0 +1,99 @@
+//! One call's entry, filled in as the call goes through the pipeline.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant, SystemTime},
+};
+
+use gamewarden_op::{Answer, Code, Error, Request, Result, text};
+
+use super::{Activity, Decision, Entry, Kind, Outcome};
+use crate::{Caller, validate::LARGEST_ARGUMENTS};
+
+/// Dropped before it ends, it logs the call as cancelled.
+pub struct Record {
+    activity: Arc<Activity>,
+    started: Instant,
+    entry: Option<Entry>,
+}
+
+impl Record {
+    pub fn begin(activity: &Arc<Activity>, caller: &Caller, request: &Request, kind: Kind) -> Self {
+        let entry = Entry {
+            at: SystemTime::now(),
+            kind,
+            identity: caller.identity.clone(),
+            client: request.client.clone(),
+            tool: text::clip(&request.name, 2_000).into(),
+            arguments: serde_json::to_string(&request.arguments).ok().filter(|json| json.len() <= LARGEST_ARGUMENTS),
+            preview: String::new(),
+            decision: Decision::None,
+            approval: None,
+            outcome: Outcome::Cancelled,
+            note: String::new(),
+            duration: Duration::ZERO,
+        };
+        Self { activity: activity.clone(), started: Instant::now(), entry: Some(entry) }
+    }
+
+    pub fn preview(&mut self, lines: &[String]) {
+        self.entry.iter_mut().for_each(|entry| entry.preview = lines.join("\n"));
+    }
+
+    pub fn decide(&mut self, decision: Decision, approval: Option<String>) {
+        if let Some(entry) = &mut self.entry {
+            (entry.decision, entry.approval) = (decision, approval);
+        }
+    }
+
+    /// Moves the duty to log the call to the one that is returned.
+    pub fn take(&mut self) -> Self {
+        Self { activity: self.activity.clone(), started: self.started, entry: self.entry.take() }
+    }
+
+    pub fn end(mut self, outcome: &Result<Answer>) {
+        self.entry.iter_mut().for_each(|entry| conclude(entry, outcome));
+    }
+
+    /// Runs a write, with its intent on disk first. One that cannot be logged does not run.
+    pub async fn write(mut self, work: impl Future<Output = Result<Answer>>) -> Result<Answer> {
+        let mut entry = self.entry.take().ok_or_else(|| Error::failed("The call has already been logged."))?;
+        entry.outcome = Outcome::Running;
+        let logged = self.activity.with_store(move |store| Ok((store.intend(&entry)?, entry))).await;
+        let (id, mut entry) =
+            logged.map_err(|error| Error { message: format!("Nothing was done. {}", error.message), ..error })?;
+        let outcome = work.await;
+        conclude(&mut entry, &outcome);
+        entry.duration = self.started.elapsed();
+        if let Err(error) = self.activity.with_store(move |store| store.conclude(id, &entry)).await {
+            tracing::warn!("{}", error.message);
+        }
+        outcome
+    }
+}
+
+fn conclude(entry: &mut Entry, outcome: &Result<Answer>) {
+    let Err(error) = outcome else { return entry.outcome = Outcome::Ok };
+    entry.note.clone_from(&error.message);
+    let was_let_in = !matches!(entry.decision, Decision::None | Decision::Awaiting | Decision::Declined);
+    entry.outcome = match error.code {
+        Code::OutcomeUnknown => Outcome::Unknown,
+        Code::AwaitingApproval => Outcome::NotRun,
+        // A read that ran into a limit was denied too. A write that was stopped halfway did run.
+        Code::Denied if !was_let_in || entry.kind == Kind::Read => {
+            if entry.decision != Decision::Declined {
+                entry.decision = Decision::Denied;
+            }
+            Outcome::NotRun
+        }
+        _ => Outcome::Error,
+    };
+}
+
+impl Drop for Record {
+    fn drop(&mut self) {
+        if let Some(entry) = self.entry.take() {
+            self.activity.record(Entry { duration: self.started.elapsed(), ..entry });
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! The log's table in SQLite.
+
+use std::{fmt::Display, path::Path};
+
+use gamewarden_op::{Error, Result};
+use rusqlite::{Connection, named_params, params};
+
+use super::{Decision, Entry, Filter, Kind, Outcome, Row, milliseconds};
+
+/// Each brings the database to the next `user_version`. One that has been released never changes.
+const MIGRATIONS: [&str; 1] = ["
+    CREATE TABLE activity (
+        id INTEGER PRIMARY KEY, shelf INTEGER NOT NULL, at INTEGER NOT NULL, kind TEXT NOT NULL,
+        caller TEXT NOT NULL, client TEXT, tool TEXT NOT NULL, arguments TEXT NOT NULL, preview TEXT NOT NULL,
+        decision TEXT NOT NULL, approval TEXT, outcome TEXT NOT NULL, note TEXT NOT NULL, microseconds INTEGER NOT NULL
+    ) STRICT;
+    CREATE INDEX activity_by_shelf ON activity (shelf, id);
+    CREATE INDEX activity_running ON activity (id) WHERE outcome = 'running';
+"];
+
+/// Each shelf keeps its own last entries, so that no flood of reads or denials pushes out a write.
+#[derive(Clone, Copy)]
+enum Shelf {
+    Routine,
+    Refused,
+    Done,
+}
+
+const KEPT: [(Shelf, i64); 3] = [(Shelf::Routine, 10_000), (Shelf::Refused, 10_000), (Shelf::Done, 50_000)];
+const BETWEEN_TRIMS: usize = 1_000;
+const MOST_ROWS: u32 = 500;
+
+pub struct Store {
+    db: Connection,
+    untrimmed: usize,
+}
+
+impl Store {
+    pub fn open(path: &Path) -> Result<Self> {
+        let failed = |error| unusable(path, &error);
+        let mut db = Connection::open(path).map_err(failed)?;
+        let version: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(failed)?;
+        let Some(migrations) = MIGRATIONS.get(version as usize..) else {
+            return Err(Error::failed(format!("{} is from a newer Gamewarden (format {version}).", path.display()))
+                .hint("Upgrade Gamewarden."));
+        };
+        let mut prepare = || {
+            db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -256;")?;
+            let change = db.transaction()?;
+            for (migration, version) in migrations.iter().zip(version + 1..) {
+                change.execute_batch(migration)?;
+                change.pragma_update(None, "user_version", version)?;
+            }
+            change.execute(
+                "UPDATE activity SET outcome = 'unknown', note = 'The hub ended while this ran. It was not sent again.'
+                WHERE outcome = 'running'",
+                [],
+            )?;
+            change.commit()
+        };
+        prepare().map_err(failed)?;
+        // The first batch trims, so that hubs that each log little still keep the bound.
+        Ok(Self { db, untrimmed: BETWEEN_TRIMS })
+    }
+
+    pub fn changes(&self) -> u64 {
+        self.db.total_changes()
+    }
+
+    pub fn append(&mut self, entries: &[Entry]) -> rusqlite::Result<()> {
+        if entries.is_empty() && self.untrimmed < BETWEEN_TRIMS {
+            return Ok(());
+        }
+        let change = self.db.transaction()?;
+        entries.iter().try_for_each(|entry| insert(&change, entry))?;
+        self.untrimmed += entries.len();
+        if self.untrimmed >= BETWEEN_TRIMS {
+            self.untrimmed = 0;
+            for (shelf, kept) in KEPT {
+                let newest_to_go = "SELECT id FROM activity WHERE shelf = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2";
+                change.execute(
+                    &format!("DELETE FROM activity WHERE shelf = ?1 AND id <= ({newest_to_go})"),
+                    [shelf as i64, kept],
+                )?;
+            }
+        }
+        change.commit()
+    }
+
+    /// Returns the entry's id once it would survive a power cut.
+    pub fn intend(&mut self, entry: &Entry) -> rusqlite::Result<i64> {
+        self.db.execute_batch("PRAGMA synchronous = FULL")?;
+        insert(&self.db, entry)?;
+        self.db.execute_batch("PRAGMA synchronous = NORMAL")?;
+        self.untrimmed += 1;
+        Ok(self.db.last_insert_rowid())
+    }
+
+    pub fn conclude(&self, id: i64, entry: &Entry) -> rusqlite::Result<()> {
+        let [.., note] = entry.redacted();
+        let mut update =
+            self.db.prepare_cached("UPDATE activity SET outcome = ?, note = ?, microseconds = ? WHERE id = ?")?;
+        update.execute(params![entry.outcome.word(), note, entry.duration.as_micros() as i64, id]).map(drop)
+    }
+
+    pub fn query(&self, filter: &Filter) -> rusqlite::Result<Vec<Row>> {
+        let order = if filter.after.is_some() { "ASC" } else { "DESC" };
+        let mut query = self.db.prepare_cached(&format!(
+            "SELECT id, strftime('%Y-%m-%dT%H:%M:%fZ', at / 1000.0, 'unixepoch'), kind, caller, client, tool, arguments,
+                preview, decision, approval, outcome, note, microseconds
+            FROM activity WHERE id > :after AND id < :before AND at >= :since
+                AND (:ids IS NULL OR id IN (SELECT value FROM json_each(:ids)))
+                AND kind = coalesce(:kind, kind) AND decision = coalesce(:decision, decision)
+                AND outcome = coalesce(:outcome, outcome) AND tool = coalesce(lower(:tool), tool)
+                AND NOT (:notable AND kind = 'read' AND decision = 'allowed' AND outcome = 'ok')
+                AND (:caller IS NULL OR instr(lower(concat_ws(' ', caller, client)), lower(:caller)))
+                AND (:text IS NULL OR instr(lower(concat_ws(' ', tool, arguments, preview, note, approval)), lower(:text)))
+            ORDER BY id {order} LIMIT :limit"
+        ))?;
+        let values = named_params! {
+            ":after": filter.after.unwrap_or(0),
+            ":before": filter.before.unwrap_or(i64::MAX),
+            ":since": filter.since.unwrap_or(0),
+            ":ids": filter.ids.as_ref().map(|ids| serde_json::json!(ids).to_string()),
+            ":kind": filter.kind.map(Kind::word),
+            ":decision": filter.decision.map(Decision::word),
+            ":outcome": filter.outcome.map(Outcome::word),
+            ":tool": filter.tool.as_deref().map(str::trim),
+            ":notable": filter.notable,
+            ":caller": filter.caller,
+            ":text": filter.text,
+            ":limit": filter.limit.unwrap_or(MOST_ROWS).min(MOST_ROWS),
+        };
+        let mut rows = query.query_map(values, read_row)?.collect::<rusqlite::Result<Vec<_>>>()?;
+        rows.sort_by_key(|row| row.id);
+        Ok(rows)
+    }
+}
+
+fn insert(db: &Connection, entry: &Entry) -> rusqlite::Result<()> {
+    let shelf = match (entry.kind, entry.decision, entry.outcome) {
+        (_, _, Outcome::Running) => Shelf::Done,
+        (_, Decision::Denied | Decision::Awaiting | Decision::Expired, _) => Shelf::Refused,
+        (Kind::Approval, ..) => Shelf::Done,
+        (Kind::Write, ..) => Shelf::Refused,
+        (Kind::Read, ..) => Shelf::Routine,
+    };
+    let [tool, arguments, preview, note] = entry.redacted();
+    let mut insert = db.prepare_cached(
+        "INSERT INTO activity (shelf, at, kind, caller, client, tool, arguments, preview, decision, approval, outcome,
+            note, microseconds) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    )?;
+    insert
+        .execute(params![
+            shelf as i64,
+            milliseconds(entry.at),
+            entry.kind.word(),
+            entry.identity.name,
+            entry.client,
+            tool,
+            arguments,
+            preview,
+            entry.decision.word(),
+            entry.approval,
+            entry.outcome.word(),
+            note,
+            entry.duration.as_micros() as i64,
+        ])
+        .map(drop)
+}
+
+fn read_row(row: &rusqlite::Row<'_>) -> rusqlite::Result<Row> {
+    Ok(Row {
+        id: row.get(0)?,
+        time: row.get(1)?,
+        kind: row.get(2)?,
+        caller: row.get(3)?,
+        client: row.get(4)?,
+        tool: row.get(5)?,
+        arguments: serde_json::from_str(row.get_ref(6)?.as_str()?).unwrap_or_default(),
+        preview: row.get(7)?,
+        decision: row.get(8)?,
+        approval: row.get(9)?,
+        outcome: row.get(10)?,
+        note: row.get(11)?,
+        duration_ms: row.get::<_, i64>(12)? as f64 / 1000.0,
+    })
+}
+
+pub fn unusable(path: &Path, cause: &dyn Display) -> Error {
+    Error::failed(format!("The activity log, {}, cannot be used: {cause}.", path.display()))
+        .hint("Check that the disk has room. If the file is damaged, run `gamewarden hub stop` and move it away.")
+}

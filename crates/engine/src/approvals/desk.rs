@@ -1,0 +1,226 @@
+//! The person's side of approvals. None of this is an operation, so no assistant can call it.
+
+use std::{
+    sync::{Arc, atomic::Ordering},
+    time::{Duration, SystemTime},
+};
+
+use gamewarden_op::{Arguments, Choice, Code, Error, Result, Risk, text};
+use parking_lot::{Mutex, MutexGuard};
+use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
+
+use super::{LIFETIME, Queue, SESSION, Status, Ticket, queue::Session};
+use crate::{
+    Caller, Engine,
+    activity::{Decision, Entry, milliseconds},
+    policy::Edit,
+};
+
+/// A page or a terminal asks again within this, so a short gap does not mean that it has closed.
+const BETWEEN_LOOKS: Duration = Duration::from_secs(2);
+const BETWEEN_ALERTS: Duration = Duration::from_secs(10);
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub struct Desk {
+    pub requests: Vec<Pending>,
+    pub sessions: Vec<Grant>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Pending {
+    pub id: String,
+    pub caller: String,
+    /// What the client says that it is.
+    pub client: Option<String>,
+    pub tool: String,
+    pub title: String,
+    pub capability: String,
+    pub risk: Risk,
+    pub arguments: Arguments,
+    pub preview: Vec<String>,
+    pub mid_run: bool,
+    /// Whether a call waits on it now. If none does, an approval takes effect when the call is repeated.
+    pub awaited: bool,
+    /// Like `expires_at`, in milliseconds since 1970.
+    pub asked_at: i64,
+    pub expires_at: i64,
+    pub choices: Vec<Choice>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Grant {
+    pub id: String,
+    pub caller: String,
+    pub client: Option<String>,
+    pub tool: String,
+    pub expires_at: i64,
+}
+
+/// Whether a person is looking.
+#[derive(Default)]
+pub(crate) struct Attention {
+    watchers: usize,
+    last_look: Option<Instant>,
+    last_alert: Option<Instant>,
+}
+
+/// While one lives, requests cause no desktop notification.
+pub struct Watcher<'a>(&'a Mutex<Attention>);
+
+impl Drop for Watcher<'_> {
+    fn drop(&mut self) {
+        let mut attention = self.0.lock();
+        attention.watchers -= 1;
+        attention.last_look = Some(Instant::now());
+    }
+}
+
+impl Engine {
+    /// The queue, without what has run out.
+    pub(crate) fn queue(&self) -> MutexGuard<'_, Queue> {
+        let mut queue = self.queue.lock();
+        for ticket in queue.expire() {
+            self.activity.record(Entry::of_answer(&ticket, Decision::Expired, "Nobody answered."));
+        }
+        queue
+    }
+
+    pub fn desk(&self) -> Desk {
+        let policy = self.policy.current();
+        let mut queue = self.queue();
+        let is_denied = |ticket: &Ticket| {
+            let spec = &ticket.call.definition.spec;
+            let permits = |verdict: crate::policy::Verdict| {
+                ticket.is_mid_run || verdict.check(spec, &ticket.state.lock().plan).is_ok()
+            };
+            ticket.status() == Status::Pending && !ticket.call.verdict(&policy).is_ok_and(permits)
+        };
+        for ticket in queue.tickets.clone().iter().filter(|ticket| is_denied(ticket)) {
+            queue.close(ticket, Status::Withdrawn);
+        }
+        let grant = |session: &Session| Grant {
+            id: session.id.clone(),
+            caller: session.identity.name.clone(),
+            client: session.client.clone(),
+            tool: session.tool.into(),
+            expires_at: milliseconds(session.expires),
+        };
+        Desk {
+            requests: queue.tickets.iter().filter(|it| it.status() == Status::Pending).map(|it| pending(it)).collect(),
+            sessions: queue.sessions.iter().map(grant).collect(),
+        }
+    }
+
+    /// `place` is where the person answered, for the log.
+    pub fn answer(&self, id: &str, choice: Choice, place: &str) -> Result<()> {
+        let mut queue = self.queue();
+        let ticket = find(&queue, id)?;
+        let call = &ticket.call;
+        if !ticket.choices().contains(&choice) {
+            return Err(Error::invalid(format!("{} is critical, so it asks every time.", call.tool()))
+                .hint("Approve it once, or decline."));
+        }
+        if choice != Choice::Decline {
+            call.verdict(&self.policy.current())?;
+        }
+        if choice == Choice::Always {
+            let settings = [("mode".into(), "allow".into())].into_iter().collect();
+            self.policy.edit(&Edit::Rule { name: call.tool().into(), settings })?;
+        } else if choice == Choice::Session {
+            queue.sessions.retain(|session| !session.covers(call));
+            queue.sessions.push(Session {
+                id: ticket.id.clone(),
+                identity: call.caller.identity.clone(),
+                client: call.client.clone(),
+                tool: call.tool(),
+                expires: SystemTime::now() + SESSION,
+                ends: Instant::now() + SESSION,
+            });
+        }
+        {
+            let mut state = ticket.state.lock();
+            (state.status, state.expires) = (Status::Answered(choice), Instant::now() + LIFETIME);
+        }
+        self.activity.record(Entry::of_answer(&ticket, choice.into(), &format!("Answered in {place}.")));
+        self.changes.send_replace(());
+        Ok(())
+    }
+
+    /// An answer that came through the caller's own MCP client.
+    pub fn reply(&self, caller: &Caller, id: &str, choice: Choice) -> Result<()> {
+        let ticket = find(&self.queue(), id)?;
+        let is_permitted = self.policy.current().elicits() && ticket.choices_in_client().contains(&choice);
+        if !is_permitted || !ticket.call.caller.is(caller) {
+            return Err(Error::denied("This client cannot give that answer.")
+                .hint("A person answers in `gamewarden dashboard` or `gamewarden approvals`."));
+        }
+        self.answer(id, choice, "the MCP client")
+    }
+
+    /// Ends one session's leave, or all. Says how many there were.
+    pub fn revoke(&self, id: Option<&str>) -> usize {
+        let mut queue = self.queue();
+        let ended: Vec<_> = queue.sessions.extract_if(.., |session| id.is_none_or(|id| session.id == id)).collect();
+        // An approval that its call has not yet used goes too.
+        for ticket in queue.tickets.clone().iter().filter(|it| ended.iter().any(|session| session.id == it.id)) {
+            queue.close(ticket, Status::Withdrawn);
+        }
+        self.changes.send_replace(());
+        ended.len()
+    }
+
+    pub fn watch(&self) -> Watcher<'_> {
+        self.attention.lock().watchers += 1;
+        Watcher(&self.attention)
+    }
+
+    pub fn is_watched(&self) -> bool {
+        let attention = self.attention.lock();
+        attention.watchers > 0 || attention.last_look.is_some_and(|at| at.elapsed() < BETWEEN_LOOKS)
+    }
+
+    /// Notifies the desktop, unless someone is looking or was notified a moment ago.
+    pub(crate) fn alert(&self, ticket: &Ticket) -> bool {
+        if self.is_watched() {
+            return false;
+        }
+        let mut attention = self.attention.lock();
+        if attention.last_alert.is_none_or(|at| at.elapsed() > BETWEEN_ALERTS) {
+            attention.last_alert = Some(Instant::now());
+            drop(attention);
+            (ticket.call.caller.alert)(ticket.call.definition.spec.title);
+        }
+        true
+    }
+}
+
+fn find(queue: &Queue, id: &str) -> Result<Arc<Ticket>> {
+    let is_it = |ticket: &&Arc<Ticket>| ticket.id.eq_ignore_ascii_case(id.trim()) && ticket.status() == Status::Pending;
+    queue.tickets.iter().find(is_it).cloned().ok_or_else(|| {
+        Error::new(Code::NotFound, format!("No request {} waits for an answer.", text::quote(id)))
+            .hint("It may have been answered, have expired, or have ended with the hub.")
+    })
+}
+
+fn pending(ticket: &Ticket) -> Pending {
+    let (call, spec) = (&ticket.call, &ticket.call.definition.spec);
+    Pending {
+        id: ticket.id.clone(),
+        caller: call.caller.identity.name.clone(),
+        client: call.client.clone(),
+        tool: spec.name.into(),
+        title: spec.title.into(),
+        capability: spec.capability.into(),
+        risk: spec.risk,
+        arguments: call.arguments.clone(),
+        preview: ticket.state.lock().plan.preview.clone(),
+        mid_run: ticket.is_mid_run,
+        awaited: ticket.waiters.load(Ordering::Relaxed) > 0,
+        asked_at: milliseconds(ticket.asked_at),
+        expires_at: milliseconds(ticket.asked_at + LIFETIME),
+        choices: ticket.choices(),
+    }
+}

@@ -1,0 +1,47 @@
+use std::sync::Arc;
+
+use gamewarden_op::Services;
+use serde::{Deserialize, Serialize};
+
+/// What a caller's own configuration asks for. A rule of the policy beats all of it but the narrowing.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Scope {
+    pub toolsets: Vec<String>,
+    pub read_only: bool,
+    /// Capabilities whose ordinary writes are allowed where no rule speaks.
+    pub enabled: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Identity {
+    /// The front end and the login, for people to read. It is the same from one run to the next.
+    pub name: String,
+    /// Tells apart callers of one name. Approvals are bound to both.
+    pub session: String,
+    /// Kept out of the activity log, should they turn up in an argument.
+    pub secrets: Vec<String>,
+}
+
+impl Identity {
+    pub fn is(&self, other: &Self) -> bool {
+        (&self.name, &self.session) == (&other.name, &other.session)
+    }
+}
+
+/// Who is calling, and with which way into each game.
+pub struct Caller {
+    pub identity: Arc<Identity>,
+    pub scope: Scope,
+    pub services: Arc<Services>,
+    /// See [`gamewarden_op::Context::patient`].
+    pub patient: bool,
+    /// Tells the person at this caller's desktop that the named tool waits for approval.
+    pub alert: Box<dyn Fn(&str) + Send + Sync>,
+}
+
+impl Caller {
+    pub fn is(&self, other: &Self) -> bool {
+        self.identity.is(&other.identity)
+    }
+}

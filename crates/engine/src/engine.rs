@@ -1,0 +1,87 @@
+use std::{path::Path, sync::Arc, time::Duration};
+
+use futures_util::stream::BoxStream;
+use gamewarden_op::{Answer, Choice, Listing, ProgressSink, Request, Result, Service};
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use crate::{
+    CALL_LIMIT, Caller, Catalogue,
+    activity::Activity,
+    approvals::{Attention, Queue},
+    detached::Parked,
+    policy::PolicyFile,
+};
+
+/// What all callers share: one policy, one queue of approvals, one set of rate limits and one log.
+pub struct Engine {
+    pub catalogue: &'static Catalogue,
+    pub policy: Arc<PolicyFile>,
+    pub activity: Arc<Activity>,
+    /// How long a call waits for an approval. The rest of its time is for doing what was approved.
+    pub patience: Duration,
+    pub(crate) queue: Mutex<Queue>,
+    pub(crate) attention: Mutex<Attention>,
+    pub(crate) parked: Parked,
+    /// Ticks when a request comes, is answered or goes.
+    pub(crate) changes: watch::Sender<()>,
+    /// Each write under way holds a receiver.
+    pub(crate) writes: watch::Sender<()>,
+}
+
+impl Engine {
+    pub fn new(home: &Path, catalogue: &'static Catalogue) -> Self {
+        Self {
+            catalogue,
+            policy: Arc::new(PolicyFile::new(home, catalogue)),
+            activity: Arc::new(Activity::new(home)),
+            patience: CALL_LIMIT - Duration::from_secs(2),
+            queue: Mutex::default(),
+            attention: Mutex::default(),
+            parked: Parked::default(),
+            changes: watch::Sender::default(),
+            writes: watch::Sender::default(),
+        }
+    }
+
+    /// Returns when the desk may have changed, which can also be a moment later with no change.
+    pub async fn next_look(&self) {
+        _ = tokio::time::timeout(PolicyFile::POLL, self.changes.subscribe().changed()).await;
+    }
+
+    /// Whether something would be lost with the hub: a request, its answer, or a write.
+    pub fn is_busy(&self) -> bool {
+        self.writes.receiver_count() > 0 || !self.queue().is_empty()
+    }
+
+    /// Gives the writes under way a moment to end, and puts the log on disk.
+    pub async fn close(&self) {
+        _ = tokio::time::timeout(Duration::from_secs(2), self.writes.closed()).await;
+        self.activity.flush().await;
+    }
+}
+
+/// The pipeline as one caller inside the hub has it.
+#[derive(Clone)]
+pub struct Seat {
+    pub engine: Arc<Engine>,
+    pub caller: Arc<Caller>,
+}
+
+impl Service for Seat {
+    async fn list(&self) -> Vec<Listing> {
+        self.engine.catalogue.list(&self.engine.policy.current(), &self.caller.scope)
+    }
+
+    fn list_changes(&self) -> BoxStream<'static, ()> {
+        self.engine.policy.clone().list_changes(self.caller.scope.clone())
+    }
+
+    async fn call(&self, request: Request, progress: Option<ProgressSink>) -> Result<Answer> {
+        self.engine.call(&self.caller, request, progress).await
+    }
+
+    async fn reply(&self, approval_id: &str, choice: Choice) -> Result<()> {
+        self.engine.reply(&self.caller, approval_id, choice)
+    }
+}

@@ -1,0 +1,109 @@
+//! The policy, laid out for a person.
+
+use gamewarden_op::{Effect, Error, Result, Risk, Spec};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::{
+    MODE, Mode, Policy, Switches,
+    decide::Ground,
+    parse::{applies, keys},
+};
+use crate::{Catalogue, Scope};
+
+/// What becomes of a call to one tool, and why.
+#[derive(Serialize)]
+pub struct Explanation {
+    pub tool: &'static str,
+    pub title: &'static str,
+    pub capability: &'static str,
+    pub effect: Effect,
+    pub risk: Risk,
+    pub mode: Mode,
+    pub because: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+    pub limits: Vec<Limit>,
+}
+
+#[derive(Serialize)]
+pub struct Limit {
+    pub key: &'static str,
+    pub value: Value,
+    pub from: String,
+}
+
+#[derive(Serialize)]
+pub struct Overview {
+    pub text: String,
+    pub fault: Option<Error>,
+    pub switches: Switches,
+    /// Everything that has a rule or could use one: capabilities, and then tools.
+    pub rules: Vec<Subject>,
+    pub tools: Vec<Explanation>,
+}
+
+#[derive(Serialize)]
+pub struct Subject {
+    pub name: &'static str,
+    pub settings: Map<String, Value>,
+    /// The keys that can make a difference to it.
+    pub keys: Vec<&'static str>,
+}
+
+impl Policy {
+    pub fn explain(&self, catalogue: &Catalogue, scope: &Scope, tool: &str) -> Result<Explanation> {
+        catalogue.find(tool).map(|(toolset, definition)| self.explanation(scope, toolset.name, &definition.spec))
+    }
+
+    fn explanation(&self, scope: &Scope, toolset: &str, spec: &Spec) -> Explanation {
+        let (mode, because, hint) = match self.decide(scope, toolset, spec) {
+            Err(denial) => (Mode::Deny, denial.message, denial.hint),
+            Ok(verdict) => {
+                let mut because = match self.mode(scope, spec).1 {
+                    _ if self.fault.is_some() => {
+                        "While policy.toml has a mistake, a read follows both it and its last good version.".into()
+                    }
+                    Ground::Rule(rule) => format!("{} on line {} of policy.toml says so.", rule.title, rule.line),
+                    Ground::Switch(name) => format!("The {name} switch is on."),
+                    Ground::Client => "No rule speaks, and this client's own settings enable it.".into(),
+                    Ground::Default => "It is on by default.".into(),
+                };
+                if spec.risk == Risk::Critical {
+                    because += " It is critical, so a person is asked every time.";
+                }
+                (if verdict.asks { Mode::Ask } else { Mode::Allow }, because, None)
+            }
+        };
+        let limit = |key: &'static str| {
+            let mut rules = self.rules_for(spec);
+            rules.find_map(|rule| Some(Limit { key, value: rule.settings.get(key)?.clone(), from: rule.title.clone() }))
+        };
+        let limits = keys().filter(|key| *key != MODE && applies(key, spec)).filter_map(limit).collect();
+        let Spec { name: tool, title, capability, effect, risk, .. } = *spec;
+        Explanation { tool, title, capability, effect, risk, mode, because, hint, limits }
+    }
+
+    pub fn overview(&self, catalogue: &Catalogue, scope: &Scope) -> Overview {
+        let specs = || catalogue.definitions().map(|(_, definition)| &definition.spec);
+        let subject = |name: &'static str, rule: Option<&super::Rule>| {
+            let is_covered =
+                |spec: &&Spec| spec.name == name || crate::catalogue::prefixes(spec.capability).any(|it| it == name);
+            let keys: Vec<_> = keys().filter(|key| specs().filter(is_covered).any(|spec| applies(key, spec))).collect();
+            let settings = rule.map(|rule| rule.settings.clone()).unwrap_or_default();
+            (!keys.is_empty() || !settings.is_empty()).then_some(Subject { name, settings, keys })
+        };
+        let capabilities = catalogue.capabilities().into_iter().filter_map(|it| subject(it, self.capabilities.get(it)));
+        let tools = specs().filter_map(|spec| subject(spec.name, self.tools.get(spec.name)));
+        Overview {
+            text: self.text.clone(),
+            fault: self.fault.clone(),
+            switches: self.switches,
+            rules: capabilities.chain(tools).collect(),
+            tools: catalogue
+                .definitions()
+                .map(|(toolset, it)| self.explanation(scope, toolset.name, &it.spec))
+                .collect(),
+        }
+    }
+}

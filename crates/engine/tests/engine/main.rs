@@ -1,0 +1,10 @@
+//! The pipeline, on operations made for the purpose, and on a clock that the tests move.
+
+mod activity;
+mod approvals;
+mod calls;
+mod editing;
+mod game;
+mod policy;
+mod rig;
+mod sequences;

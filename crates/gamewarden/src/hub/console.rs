@@ -1,0 +1,139 @@
+//! The hub's side of the dashboard: the games' health, the HTTP server, and the settings that the page was opened with.
+
+use std::{path::PathBuf, sync::Arc};
+
+use gamewarden_dashboard::{Dashboard, Game, Host};
+use gamewarden_engine::{Engine, Scope, files};
+use gamewarden_foundry::{Connection, Login, Password, Table};
+use gamewarden_link::Home;
+use gamewarden_op::{Code, Error, Result};
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+
+use super::{HttpSettings, state::Hub};
+use crate::profile::Profile;
+
+pub struct Console {
+    pub dashboard: Dashboard,
+    path: PathBuf,
+    opened: Mutex<Option<Opened>>,
+    /// Keeps the dashboard's own login connected while a page is open.
+    table: Mutex<Option<Table>>,
+}
+
+/// On disk it has no secrets, so a later hub knows what it lacks.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Opened {
+    settings: HttpSettings,
+    lacks_password: bool,
+    lacks_token: bool,
+}
+
+impl Console {
+    pub fn new(home: &Home) -> Self {
+        let path = home.file("dashboard-settings.json");
+        let opened = files::read_text(&path).ok().and_then(|text| serde_json::from_str(&text).ok());
+        Self { dashboard: Dashboard::new(home.path()), path, opened: Mutex::new(opened), table: Mutex::default() }
+    }
+
+    pub async fn resume(&self, hub: &Arc<Hub>) {
+        self.dashboard.resume(hub.clone()).await;
+    }
+
+    /// Returns a login link.
+    pub async fn open(&self, hub: &Arc<Hub>, settings: HttpSettings) -> Result<String> {
+        let mut kept = Opened { settings: settings.clone(), lacks_password: false, lacks_token: false };
+        kept.lacks_token = kept.settings.token.take().is_some();
+        kept.lacks_password =
+            kept.settings.profile.login_mut().is_some_and(|login| !std::mem::take(&mut login.password).0.is_empty());
+        if let Err(error) = files::replace(&self.path, &serde_json::to_string(&kept).unwrap_or_default()) {
+            tracing::warn!("cannot keep the dashboard's settings: {error}");
+        }
+        *self.opened.lock() = Some(Opened { settings, lacks_password: false, lacks_token: false });
+        self.table.lock().take();
+        self.hold_games(hub, true);
+        self.dashboard.link(hub.clone()).await
+    }
+
+    /// Takes the password that it lacks from a client that has attached with the same login.
+    pub fn learn(&self, profile: &Profile) {
+        if let Some(opened) = self.opened.lock().as_mut().filter(|opened| opened.lacks_password)
+            && let (Some(own), Some(theirs)) = (opened.settings.profile.login_mut(), profile.login())
+            && *own == (Login { password: Password::default(), ..theirs.clone() })
+            && theirs.password != Password::default()
+        {
+            (own.password, opened.lacks_password) = (theirs.password.clone(), false);
+        }
+    }
+
+    pub fn hold_games(&self, hub: &Hub, is_watched: bool) {
+        let settings =
+            || self.opened.lock().as_ref().filter(|it| !it.lacks_password)?.settings.profile.foundry.clone().ok();
+        let mut table = self.table.lock();
+        *table =
+            table.take().or_else(|| Some(hub.foundry.join(settings().filter(|_| is_watched)?))).filter(|_| is_watched);
+    }
+
+    fn settings(&self) -> Result<HttpSettings> {
+        let opened = self.opened.lock().clone().filter(|it| !it.lacks_password && !it.lacks_token);
+        opened.map(|opened| opened.settings).ok_or_else(|| {
+            Error::new(
+                Code::NotConfigured,
+                "The hub has restarted, and it keeps no password or token of yours on disk.",
+            )
+            .hint("Run `gamewarden dashboard` again.")
+        })
+    }
+}
+
+impl Host for Hub {
+    fn engine(&self) -> &Arc<Engine> {
+        &self.engine
+    }
+
+    fn scope(&self) -> Scope {
+        let scope = self.console.opened.lock().as_ref().map(|it| it.settings.profile.scope.clone()).unwrap_or_default();
+        // The editor shows the policy for every game, configured or not.
+        Scope { toolsets: self.engine.catalogue.toolsets().iter().map(|it| it.name.into()).collect(), ..scope }
+    }
+
+    fn games(&self) -> Vec<Game> {
+        let mut games: Vec<_> = self.foundry.connections().into_iter().map(foundry_health).collect();
+        let mistake = self.console.opened.lock().as_ref().and_then(|it| it.settings.profile.foundry.clone().err());
+        games.extend(mistake.filter(|error| error.code != Code::NotConfigured).map(|error| Game {
+            game: FOUNDRY,
+            status: "disconnected".into(),
+            title: "A mistake in the settings".into(),
+            facts: Vec::new(),
+            problem: Some(format!("{} {}", error.message, error.hint.unwrap_or_default())),
+        }));
+        games
+    }
+
+    fn endpoint(&self) -> Option<String> {
+        self.http.endpoint()
+    }
+
+    fn set_http(&self, on: bool) -> Result<()> {
+        if on {
+            self.http.start(self, self.console.settings()?).map(drop)?
+        } else {
+            self.http.stop()
+        }
+        Ok(())
+    }
+
+    fn http_token(&self) -> Result<String> {
+        self.http.token_in_use().map_or_else(|| self.http.token(self.console.settings()?.token.as_ref()), Ok)
+    }
+}
+
+const FOUNDRY: &str = "Foundry VTT";
+
+fn foundry_health(connection: Connection) -> Game {
+    let Connection { address, user, status, world, loaded_at, problem, .. } = connection;
+    let facts = [("Address", Some(address.clone())), ("User", user), ("Loaded", loaded_at)];
+    let facts = facts.into_iter().filter_map(|(label, value)| Some((label, value?))).collect();
+    Game { game: FOUNDRY, status, title: world.unwrap_or(address), facts, problem }
+}

@@ -1,0 +1,90 @@
+//! What the hub's clients share.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use gamewarden_engine::{Caller, Engine, Identity, Seat};
+use gamewarden_foundry::Sessions;
+use gamewarden_link::{Address, Home};
+use gamewarden_op::Services;
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+
+use super::{Status, console::Console, http::Http};
+use crate::{
+    CATALOGUE,
+    profile::{FrontEnd, Profile},
+};
+
+pub struct Hub {
+    pub engine: Arc<Engine>,
+    pub foundry: Sessions,
+    pub http: Http,
+    pub console: Console,
+    pub stop: Notify,
+    pub attendance: Mutex<Attendance>,
+    pub address: Address,
+    started: Instant,
+}
+
+pub struct Attendance {
+    pub clients: usize,
+    pub last_needed: Instant,
+}
+
+impl Hub {
+    pub fn new(home: &Home, address: Address, patience: Option<Duration>) -> Self {
+        let mut engine = Engine::new(home.path(), &CATALOGUE);
+        engine.patience = patience.unwrap_or(engine.patience);
+        Self {
+            engine: Arc::new(engine),
+            foundry: Sessions::default(),
+            http: Http::new(home),
+            console: Console::new(home),
+            stop: Notify::new(),
+            attendance: Mutex::new(Attendance { clients: 0, last_needed: Instant::now() }),
+            address,
+            started: Instant::now(),
+        }
+    }
+
+    /// Makes a caller of a profile, and starts to connect to its games.
+    pub fn seat(&self, profile: Profile, identity: Identity) -> Seat {
+        let Profile { front_end, scope, foundry, desktop, .. } = profile;
+        let mut services = Services::default();
+        if scope.toolsets.iter().any(|name| name == gamewarden_foundry::TOOLSET) {
+            services.add(foundry.map(|settings| self.foundry.join(settings)));
+        }
+        let caller = Caller {
+            identity: Arc::new(identity),
+            scope,
+            services: Arc::new(services),
+            patient: front_end == FrontEnd::Terminal,
+            alert: Box::new(move |title| desktop.alert(title)),
+        };
+        Seat { engine: self.engine.clone(), caller: Arc::new(caller) }
+    }
+
+    /// Whether ending now would cut anyone off.
+    pub fn is_needed(&self) -> bool {
+        let has_clients = self.attendance.lock().clients > 0;
+        has_clients || self.engine.is_busy() || self.http.endpoint().is_some()
+    }
+
+    pub fn status(&self) -> Status {
+        let clients = self.attendance.lock().clients;
+        Status {
+            running: true,
+            pid: self.address.pid,
+            version: self.address.version.clone(),
+            socket: self.address.socket.clone(),
+            uptime_seconds: self.started.elapsed().as_secs(),
+            clients,
+            waiting_approvals: self.engine.desk().requests.len(),
+            http: self.http.endpoint(),
+            foundry: self.foundry.connections(),
+        }
+    }
+}

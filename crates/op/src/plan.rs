@@ -1,0 +1,139 @@
+//! What a call resolves to, and the lists that policy holds it against.
+
+use std::{collections::HashSet, sync::Arc};
+
+use serde::Serialize;
+
+use crate::{Error, Result, text};
+
+/// A kind of thing that a policy can list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Dimension {
+    Actors,
+    Scenes,
+    PluginNames,
+    ActionTypes,
+    ActionIds,
+    ClassJobs,
+    Territories,
+    Sheets,
+    Callgates,
+    Targets,
+}
+
+impl Dimension {
+    /// Each with its key in `policy.toml`, in the enum's order.
+    pub const ALL: [(Self, &str); 10] = [
+        (Self::Actors, "actors"),
+        (Self::Scenes, "scenes"),
+        (Self::PluginNames, "plugin_names"),
+        (Self::ActionTypes, "action_types"),
+        (Self::ActionIds, "action_ids"),
+        (Self::ClassJobs, "class_jobs"),
+        (Self::Territories, "territories"),
+        (Self::Sheets, "sheets"),
+        (Self::Callgates, "callgates"),
+        (Self::Targets, "targets"),
+    ];
+
+    pub fn key(self) -> &'static str {
+        Self::ALL[self as usize].1
+    }
+}
+
+/// One thing that a call reaches, as the game knows it and not as the caller named it.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub dimension: Dimension,
+    pub id: String,
+    pub name: String,
+}
+
+impl Target {
+    pub fn new(dimension: Dimension, id: impl ToString, name: impl ToString) -> Self {
+        Self { dimension, id: id.to_string(), name: name.to_string() }
+    }
+}
+
+/// What a call would do, worked out before it does anything.
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    pub targets: Vec<Target>,
+    /// The addresses of the things that it changes, where the targets do not already tell them apart.
+    pub subjects: Vec<String>,
+    /// For the person who is asked, a line for each change: `Goblin: HP 7 → 2`.
+    pub preview: Vec<String>,
+}
+
+impl Plan {
+    /// Whether an approval of one holds for the other.
+    pub fn has_same_reach(&self, other: &Self) -> bool {
+        fn identity(target: &Target) -> (Dimension, &str) {
+            (target.dimension, &target.id)
+        }
+        self.subjects == other.subjects && self.targets.iter().map(identity).eq(other.targets.iter().map(identity))
+    }
+}
+
+/// The ids and names that one rule allows in one dimension.
+#[derive(Debug)]
+pub struct AllowList {
+    pub dimension: Dimension,
+    /// How messages name the rule.
+    rule: String,
+    entries: HashSet<String>,
+}
+
+impl AllowList {
+    pub fn new<'a>(dimension: Dimension, rule: String, entries: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { dimension, rule, entries: entries.into_iter().map(canonical).filter(|it| !it.is_empty()).collect() }
+    }
+
+    pub fn is_everything(&self) -> bool {
+        self.entries.contains("*")
+    }
+
+    pub fn denial(&self, why: &str) -> Error {
+        let key = self.dimension.key();
+        Error::denied(format!("The policy limits this call to certain {key}, and {why}."))
+            .hint(format!("A person can change `{key}` under {} in policy.toml.", self.rule))
+    }
+
+    fn admits(&self, id: &str, name: &str) -> bool {
+        [id, name].into_iter().any(|spelling| self.entries.contains(&canonical(spelling)))
+    }
+}
+
+/// Letter case and stray spaces do not matter, nor whether a number is written in hexadecimal.
+fn canonical(entry: &str) -> String {
+    let entry = entry.trim().to_lowercase();
+    let number = entry.strip_prefix("0x").and_then(|digits| u64::from_str_radix(digits, 16).ok());
+    number.map_or(entry, |number| number.to_string())
+}
+
+/// The bounds that policy sets on one call.
+#[derive(Clone, Debug, Default)]
+pub struct Limits {
+    pub lists: Vec<Arc<AllowList>>,
+    pub max_results: Option<usize>,
+}
+
+impl Limits {
+    pub fn restricts(&self, dimension: Dimension) -> bool {
+        self.lists.iter().any(|list| list.dimension == dimension)
+    }
+
+    pub fn admits(&self, dimension: Dimension, id: &str, name: &str) -> bool {
+        self.lists.iter().all(|list| list.dimension != dimension || list.admits(id, name))
+    }
+
+    pub fn permit(&self, Target { dimension, id, name }: &Target) -> Result<()> {
+        match self.lists.iter().find(|list| list.dimension == *dimension && !list.admits(id, name)) {
+            Some(list) => {
+                Err(list.denial(&format!("{} ({}) is not among them", text::quote(name), text::clip(id, 80))))
+            }
+            None => Ok(()),
+        }
+    }
+}

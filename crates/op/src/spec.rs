@@ -1,0 +1,72 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{Dimension, Listing};
+
+/// What a call does to a game. MCP's annotations derive from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    Read,
+    Write,
+}
+
+/// What it takes to open an operation where no rule speaks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Risk {
+    /// Nothing: it is allowed.
+    Harmless,
+    /// A client's own setting, such as `FOUNDRY_WRITE_ENABLED`.
+    Ordinary,
+    /// The `actions` switch.
+    Action,
+    /// The `unsafe` switch. An allow on a parent capability does not open it.
+    Unsafe,
+    /// As `Unsafe`, and a person is asked every time.
+    Critical,
+}
+
+/// Everything about an operation that its types do not say.
+#[derive(Clone, Copy, Debug)]
+pub struct Spec {
+    /// The tool's name, or a resource's URI.
+    pub name: &'static str,
+    pub title: &'static str,
+    pub description: &'static str,
+    pub effect: Effect,
+    pub risk: Risk,
+    pub capability: &'static str,
+    /// The policy's lists that apply to it. Under such a list, its plan must name what it reaches.
+    pub reaches: &'static [Dimension],
+    /// It leaves out of its answer whatever those lists exclude, and so needs no plan.
+    pub hides_excluded: bool,
+    /// The parameter that says how many results to return, if any.
+    pub count: Option<&'static str>,
+    /// The CLI's word for it, after the toolset's name. Empty for a resource.
+    pub command: &'static str,
+    /// The parameter that the CLI takes without a flag, if any.
+    pub positional: Option<&'static str>,
+}
+
+impl Spec {
+    /// A plain read, for others to start from.
+    pub const READ: Self = Self {
+        name: "",
+        title: "",
+        description: "",
+        effect: Effect::Read,
+        risk: Risk::Harmless,
+        capability: "",
+        reaches: &[],
+        hides_excluded: false,
+        count: None,
+        command: "",
+        positional: None,
+    };
+
+    pub const WRITE: Self = Self { effect: Effect::Write, risk: Risk::Ordinary, ..Self::READ };
+
+    pub fn is_resource(&self) -> bool {
+        Listing::names_resource(self.name)
+    }
+}
