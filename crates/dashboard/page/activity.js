@@ -80,9 +80,12 @@ async function load(count) {
  * @returns {[string, string]}
  */
 function verdict({ kind, decision, outcome }) {
+  if (kind === "approval")
+    return decision === "expired"
+      ? [decision, "warn"]
+      : [decision === "declined" ? "you said no" : "you said yes", "accent"];
   if (decision === "denied" || decision === "declined") return [decision, "bad"];
   if (outcome === "not_run") return [decision === "awaiting" ? "asked" : decision, "warn"];
-  if (kind === "approval") return [decision.replace("_", ": "), "accent"];
   if (outcome === "ok") return kind === "write" ? ["done", "good"] : ["read", ""];
   return [outcome, outcome === "error" ? "bad" : "warn"];
 }
@@ -96,7 +99,7 @@ function entry(row) {
   const summary = h(
     "summary",
     { id: `entry-${row.id}` },
-    h("span", "muted", clock(row.time)),
+    h("span", "muted", clock(Date.parse(row.time) + (row.kind === "approval" ? 0 : row.durationMs))),
     h("span", `tag ${tone}`, word),
     h("code", "", row.tool),
     h("span", "gist", gist),

@@ -1,6 +1,6 @@
 use std::{path::Path, sync::Arc, time::Duration};
 
-use futures_util::stream::BoxStream;
+use futures_util::{future::BoxFuture, stream::BoxStream};
 use gamewarden_op::{Answer, Choice, Listing, ProgressSink, Request, Result, Service};
 use parking_lot::Mutex;
 use tokio::sync::watch;
@@ -69,19 +69,19 @@ pub struct Seat {
 }
 
 impl Service for Seat {
-    async fn list(&self) -> Vec<Listing> {
-        self.engine.catalogue.list(&self.engine.policy.current(), &self.caller.scope)
+    fn list(&self) -> BoxFuture<'_, Vec<Listing>> {
+        Box::pin(async { self.engine.catalogue.list(&self.engine.policy.current(), &self.caller.scope) })
     }
 
     fn list_changes(&self) -> BoxStream<'static, ()> {
         self.engine.policy.clone().list_changes(self.caller.scope.clone())
     }
 
-    async fn call(&self, request: Request, progress: Option<ProgressSink>) -> Result<Answer> {
-        self.engine.call(&self.caller, request, progress).await
+    fn call(&self, request: Request, progress: Option<ProgressSink>) -> BoxFuture<'_, Result<Answer>> {
+        Box::pin(self.engine.call(&self.caller, request, progress))
     }
 
-    async fn reply(&self, approval_id: &str, choice: Choice) -> Result<()> {
-        self.engine.reply(&self.caller, approval_id, choice)
+    fn reply(&self, approval_id: String, choice: Choice) -> BoxFuture<'_, Result<()>> {
+        Box::pin(async move { self.engine.reply(&self.caller, &approval_id, choice) })
     }
 }

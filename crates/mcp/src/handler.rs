@@ -21,8 +21,8 @@ use crate::{Identity, elicit, listing};
 
 type Request = RequestContext<RoleServer>;
 
-pub struct Handler<S> {
-    service: S,
+pub struct Handler {
+    service: Arc<dyn Service>,
     identity: Identity,
     /// Makes structured content, in the form that this transport wants.
     structure: fn(Box<RawValue>) -> Value,
@@ -30,8 +30,8 @@ pub struct Handler<S> {
     notifier: OnceLock<JoinSet<()>>,
 }
 
-impl<S: Service> Handler<S> {
-    pub fn new(service: S, identity: Identity, structure: fn(Box<RawValue>) -> Value) -> Self {
+impl Handler {
+    pub fn new(service: Arc<dyn Service>, identity: Identity, structure: fn(Box<RawValue>) -> Value) -> Self {
         Self { service, identity, structure, notifier: OnceLock::new() }
     }
 
@@ -45,7 +45,7 @@ impl<S: Service> Handler<S> {
     ) -> Result<Answer> {
         let asking = async {
             if let Some(choice) = request.peer.create_elicitation(form).await.ok().and_then(elicit::choice) {
-                _ = self.service.reply(id, choice).await;
+                _ = self.service.reply(id.into(), choice).await;
             }
             std::future::pending().await
         };
@@ -61,7 +61,7 @@ impl<S: Service> Handler<S> {
         let token = request.meta.get_progress_token();
         let (reports, mut reported) = mpsc::channel::<Progress>(8);
         let sink = token.is_some().then(|| Arc::new(move |progress| _ = reports.try_send(progress)) as ProgressSink);
-        let mut call = std::pin::pin!(self.service.call(call, sink));
+        let mut call = self.service.call(call, sink);
         // The protocol wants a number that rises each time.
         let mut count = 0.0;
         loop {
@@ -81,7 +81,7 @@ impl<S: Service> Handler<S> {
     }
 }
 
-impl<S: Service> ServerHandler for Handler<S> {
+impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         let tools = ServerCapabilities::builder().enable_prompts().enable_tools().enable_tool_list_changed();
         ServerConfig::new(tools.enable_resources().enable_resources_list_changed().build())
@@ -137,7 +137,7 @@ impl<S: Service> ServerHandler for Handler<S> {
         let form_result = params.input_responses.and_then(|mut responses| responses.remove(elicit::KEY));
         let choice = form_result.and_then(|result| elicit::choice(serde_json::from_value(result).ok()?));
         if let (Some(id), Some(choice)) = (&params.request_state, choice) {
-            _ = self.service.reply(id, choice).await;
+            _ = self.service.reply(id.into(), choice).await;
         }
         let has_forms =
             request.client_capabilities().and_then(|it| it.elicitation).is_some_and(|it| it.supports_form());
@@ -152,7 +152,7 @@ impl<S: Service> ServerHandler for Handler<S> {
                 let forms = [(elicit::KEY.into(), InputRequest::Elicitation(ElicitRequest::new(form)))];
                 return Ok(InputRequiredResult::new(Some(forms.into()), Some(id.clone())).into());
             }
-            outcome = self.call_asking(retry, &id.clone(), form, &request).await;
+            outcome = Box::pin(self.call_asking(retry, &id.clone(), form, &request)).await;
         }
         match outcome {
             Ok(Answer { json, text }) => {

@@ -22,7 +22,7 @@ pub const HTTP_PATH: &str = "/mcp";
 const LARGEST_BODY: usize = 1 << 20;
 
 /// Serves until the future is dropped, which also ends every session and stream.
-pub async fn serve_http(listener: TcpListener, service: impl Service + Clone, identity: Identity, token: String) {
+pub async fn serve_http(listener: TcpListener, service: Arc<dyn Service>, identity: Identity, token: String) {
     let config = StreamableHttpServerConfig::default().with_max_request_body_bytes(LARGEST_BODY);
     let running = config.cancellation_token.clone();
     let _stop = running.clone().drop_guard();

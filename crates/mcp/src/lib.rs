@@ -6,6 +6,8 @@ mod http;
 mod listing;
 mod stdio;
 
+use std::sync::Arc;
+
 use gamewarden_op::{Error, Result, Service};
 use handler::Handler;
 pub use http::{HTTP_PATH, serve_http};
@@ -20,7 +22,7 @@ pub struct Identity {
 }
 
 /// Serves one client on standard input and output, until it closes the input.
-pub async fn serve_stdio(service: impl Service, identity: Identity) -> Result<()> {
+pub async fn serve_stdio(service: Arc<dyn Service>, identity: Identity) -> Result<()> {
     let failed = |error: &dyn std::fmt::Display| {
         Error::failed(format!("The MCP connection failed: {error}.")).hint("`serve mcp` is for an MCP client to start.")
     };

@@ -1,4 +1,4 @@
-use futures_util::stream::BoxStream;
+use futures_util::{future::BoxFuture, stream::BoxStream};
 use serde::{Deserialize, Serialize};
 
 use crate::{Answer, Arguments, Listing, ProgressSink, Result};
@@ -41,17 +41,17 @@ pub struct Question {
     pub choices: Vec<Choice>,
 }
 
-/// The pipeline as a front end sees it, wherever it runs.
+/// The pipeline as a front end sees it, wherever it runs. It is used as `dyn`, so that the MCP server is compiled once.
 pub trait Service: Send + Sync + 'static {
     /// The tools and resources that this caller may use, sorted by name.
-    fn list(&self) -> impl Future<Output = Vec<Listing>> + Send;
+    fn list(&self) -> BoxFuture<'_, Vec<Listing>>;
 
     /// An item each time that list changes, from now on.
     fn list_changes(&self) -> BoxStream<'static, ()>;
 
     /// Dropping the future cancels a read, or the wait for a write.
-    fn call(&self, request: Request, progress: Option<ProgressSink>) -> impl Future<Output = Result<Answer>> + Send;
+    fn call(&self, request: Request, progress: Option<ProgressSink>) -> BoxFuture<'_, Result<Answer>>;
 
     /// Passes on what the client's user said to a [`Question`].
-    fn reply(&self, approval_id: &str, choice: Choice) -> impl Future<Output = Result<()>> + Send;
+    fn reply(&self, approval_id: String, choice: Choice) -> BoxFuture<'_, Result<()>>;
 }

@@ -129,7 +129,7 @@ impl Entry {
 #[serde(rename_all = "camelCase")]
 pub struct Row {
     pub id: i64,
-    /// UTC.
+    /// When it began, in UTC.
     pub time: String,
     pub kind: String,
     pub caller: String,

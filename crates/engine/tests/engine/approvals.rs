@@ -199,13 +199,14 @@ async fn a_client_answers_only_its_own_requests_and_only_where_the_policy_says()
     let (ann, bob) = (rig.seat("ann", scope()), rig.seat("bob", scope()));
     let request = Request { can_elicit: true, ..Request::new("hit", Default::default()) };
     let awaited = ann.call(request.clone(), None).await.unwrap_err().approval.unwrap();
-    assert!(awaited.question.is_none() && ann.reply(&awaited.id, Choice::Once).await.is_err());
+    assert!(awaited.question.is_none() && ann.reply(awaited.id.clone(), Choice::Once).await.is_err());
 
     rig.set_policy(format!("{ASK}[approvals]\nelicitation = true"));
     assert!(ann.call(request.clone(), None).await.unwrap_err().approval.unwrap().question.is_some());
     assert!(
-        bob.reply(&awaited.id, Choice::Once).await.is_err() && ann.reply(&awaited.id, Choice::Always).await.is_err()
+        bob.reply(awaited.id.clone(), Choice::Once).await.is_err()
+            && ann.reply(awaited.id.clone(), Choice::Always).await.is_err()
     );
-    ann.reply(&awaited.id, Choice::Once).await.unwrap();
+    ann.reply(awaited.id.clone(), Choice::Once).await.unwrap();
     ann.call(request, None).await.unwrap();
 }

@@ -42,7 +42,7 @@ pub async fn mcp(options: &Options<'_>) -> Result<()> {
     // The world loads while the client is still saying hello.
     let early = hub.clone();
     tokio::spawn(async move { early.connect().await.inspect_err(|error| tracing::warn!("{}", error.message)) });
-    gamewarden_mcp::serve_stdio(hub, identity).await
+    gamewarden_mcp::serve_stdio(Arc::new(hub), identity).await
 }
 
 /// The hub listens for as long as this command runs, and a hub that is killed is replaced.

@@ -1,6 +1,6 @@
 //! The hub's one HTTP server for assistants, and its token.
 
-use std::{net::Ipv4Addr, path::PathBuf};
+use std::{net::Ipv4Addr, path::PathBuf, sync::Arc};
 
 use gamewarden_engine::files;
 use gamewarden_foundry::Password;
@@ -112,7 +112,8 @@ impl Http {
         profile.session = secret::random::<16>();
         let mut caller = profile.identity();
         caller.secrets.push(token.clone());
-        let serving = gamewarden_mcp::serve_http(listener, hub.seat(profile, caller), identity, token.clone());
+        let serving =
+            gamewarden_mcp::serve_http(listener, Arc::new(hub.seat(profile, caller)), identity, token.clone());
         let (endpoint, (alive, lease)) = (format!("http://{address}{HTTP_PATH}"), watch::channel(()));
         *running = Some(Running { endpoint: endpoint.clone(), token, alive, _task: JoinSet::from_iter([serving]) });
         Ok((endpoint, Lease(lease)))

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Instant};
 
-use futures_util::stream::BoxStream;
+use futures_util::{future::BoxFuture, stream::BoxStream};
 use gamewarden_engine::{CALL_LIMIT, policy::PolicyFile};
 use gamewarden_link::{
     Client, Lost,
@@ -89,30 +89,34 @@ impl Remote {
 }
 
 impl Service for Remote {
-    async fn list(&self) -> Vec<Listing> {
-        // Without a hub the tools are still listed, so that calling one can say what is wrong.
-        let listed = self.ask(protocol::LIST, &()).await;
-        listed.unwrap_or_else(|_| CATALOGUE.list(&self.policy().current(), &self.0.profile.scope))
+    fn list(&self) -> BoxFuture<'_, Vec<Listing>> {
+        Box::pin(async {
+            // Without a hub the tools are still listed, so that calling one can say what is wrong.
+            let listed = self.ask(protocol::LIST, &()).await;
+            listed.unwrap_or_else(|_| CATALOGUE.list(&self.policy().current(), &self.0.profile.scope))
+        })
     }
 
     fn list_changes(&self) -> BoxStream<'static, ()> {
         Arc::new(self.policy()).list_changes(self.0.profile.scope.clone())
     }
 
-    async fn reply(&self, approval_id: &str, choice: Choice) -> Result<()> {
-        self.ask(protocol::REPLY, &protocol::Answer { id: approval_id.into(), choice }).await
+    fn reply(&self, id: String, choice: Choice) -> BoxFuture<'_, Result<()>> {
+        Box::pin(async move { self.ask(protocol::REPLY, &protocol::Answer { id, choice }).await })
     }
 
-    async fn call(&self, request: Request, progress: Option<ProgressSink>) -> Result<Answer> {
-        let (started, name) = (Instant::now(), &request.name);
-        let attempts = if CATALOGUE.is_write(name) { 1 } else { ATTEMPTS };
-        let outcome = self.request(protocol::CALL, &request, progress, attempts).await;
-        tracing::debug!(
-            "{name:?}: {:?} in {:.1?}",
-            outcome.as_ref().map(|_| "answered").map_err(|it| it.code),
-            started.elapsed()
-        );
-        outcome
+    fn call(&self, request: Request, progress: Option<ProgressSink>) -> BoxFuture<'_, Result<Answer>> {
+        Box::pin(async move {
+            let (started, name) = (Instant::now(), &request.name);
+            let attempts = if CATALOGUE.is_write(name) { 1 } else { ATTEMPTS };
+            let outcome = self.request(protocol::CALL, &request, progress, attempts).await;
+            tracing::debug!(
+                "{name:?}: {:?} in {:.1?}",
+                outcome.as_ref().map(|_| "answered").map_err(|it| it.code),
+                started.elapsed()
+            );
+            outcome
+        })
     }
 }
 

@@ -105,7 +105,7 @@ impl Handler for Visitor {
             protocol::LIST => reply(&self.seat()?.list().await),
             protocol::REPLY => {
                 let Answer { id, choice } = parse(params)?;
-                reply(&self.seat()?.reply(&id, choice).await?)
+                reply(&self.seat()?.reply(id, choice).await?)
             }
             protocol::ATTACH => reply(&self.attach(params)?),
             protocol::STATUS => reply(&self.hub.status()),
