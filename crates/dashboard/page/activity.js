@@ -81,7 +81,7 @@ async function load(count) {
  */
 function verdict({ kind, decision, outcome }) {
   if (kind === "approval")
-    return decision === "expired"
+    return decision === "expired" || decision === "withdrawn"
       ? [decision, "warn"]
       : [decision === "declined" ? "you said no" : "you said yes", "accent"];
   if (decision === "denied" || decision === "declined") return [decision, "bad"];

@@ -20,7 +20,7 @@ const nothing = empty(
   "Nothing waits for you",
   "When an assistant wants to change something that is set to ",
   h("b", "", "ask"),
-  ", it shows up here with a preview. Changes are off until you turn them on under ",
+  ", it shows up here with a preview. Choose what asks under ",
   h("a", { href: "#policy" }, "Policy"),
   ".",
 );
@@ -55,6 +55,10 @@ export function render({ desk }) {
   nothing.hidden = cards.size > 0;
   fill(
     sessions,
+    desk.unused.length > 0 && [
+      h("h2", "", "Approved, and not yet used"),
+      h("ul", "card rows", desk.unused.map(unused)),
+    ],
     desk.sessions.length > 0 && [
       h("h2", "", "Granted for a session"),
       h("ul", "card rows", desk.sessions.map(session)),
@@ -104,6 +108,17 @@ function add(request) {
   list.append(card);
   cards.set(request.id, { card, ...parts });
   return parts;
+}
+
+/** @param {Pending} request */
+function unused(request) {
+  const about = h("div", "grow", request.preview[0] ?? request.title, h("div", "muted", callerOf(request)));
+  return h(
+    "li",
+    "",
+    about,
+    button("Revoke", () => ask("revoke", request.id), { id: `revoke-${request.id}` }),
+  );
 }
 
 /** @param {import("./hub.js").Grant} grant */

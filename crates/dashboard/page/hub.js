@@ -9,13 +9,14 @@
  *   expiresAt: number, choices: Choice[]}} Pending
  * @typedef {{id: string, caller: string, client: string | null, tool: string, expiresAt: number}} Grant
  * @typedef {{game: string, status: string, title: string, facts: [string, string][], problem: string | null}} Game
- * @typedef {{version: string, desk: {requests: Pending[], sessions: Grant[]}, games: Game[], endpoint: string | null,
+ * @typedef {{version: string, desk: {requests: Pending[], unused: Pending[], sessions: Grant[]}, games: Game[],
+ *   endpoint: string | null,
  *   fault: Fault | null, policyVersion: string, activityVersion: string}} State
  * @typedef {{id: number, time: string, kind: string, caller: string, client: string | null, tool: string,
  *   arguments: unknown, preview: string, decision: string, approval: string | null, outcome: string, note: string,
  *   durationMs: number}} Row
  * @typedef {{name: string, settings: Record<string, string | number | string[]>, keys: string[]}} Subject
- * @typedef {{tool: string, title: string, capability: string, mode: Mode, because: string}} Explanation
+ * @typedef {{tool: string, title: string, capability: string, mode: Mode, because: string, except?: string}} Explanation
  * @typedef {{text: string, fault: Fault | null, switches: Record<string, boolean>, rules: Subject[],
  *   tools: Explanation[]}} Overview
  * @typedef {{state: State, activity: Row[], policy: Overview, token: string, login: string, answer: null,

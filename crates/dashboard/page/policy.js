@@ -150,12 +150,21 @@ function row({ name, settings, keys }, covered, title) {
     });
     return h("label", "", input, h("span", "", mode ?? "inherit"));
   };
+  const except = name.split(".").length === 2 && covered.find((it) => it.except)?.except;
   const limits = keys.filter((key) => key !== "mode");
   const set = limits
     .filter((key) => key in settings)
     .map((key) => `${key.replaceAll("_", " ")}: ${[settings[key]].flat().join(", ") || "none"}`);
   return [
-    h("div", "grow", h("code", "", name), " ", effect, title && h("div", "muted", title)),
+    h(
+      "div",
+      "grow",
+      h("code", "", name),
+      " ",
+      effect,
+      title && h("div", "muted", title),
+      except && h("div", "muted", `Allowed unasked for ${except}, until you choose a mode.`),
+    ),
     h(
       "div",
       { className: "segments", role: "radiogroup", ariaLabel: name },
@@ -184,7 +193,11 @@ function limit(name, key, current) {
   const common = { id: `${name} ${key}`, value: [current ?? []].flat().join("\n") };
   const field = isCount
     ? h("input", { ...common, type: "text", inputMode: "numeric", placeholder: "No limit" })
-    : h("textarea", { ...common, rows: 2, placeholder: "Any. One name or id to a line" });
+    : h("textarea", {
+        ...common,
+        rows: 2,
+        placeholder: Array.isArray(current) ? "None: the list is empty" : "Any. One name or id to a line",
+      });
   field.onchange = () => {
     const lines = field.value
       .split("\n")

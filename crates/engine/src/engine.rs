@@ -31,12 +31,13 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(home: &Path, catalogue: &'static Catalogue) -> Self {
+        let activity = Arc::new(Activity::new(home));
         Self {
             catalogue,
             policy: Arc::new(PolicyFile::new(home, catalogue)),
-            activity: Arc::new(Activity::new(home)),
             patience: CALL_LIMIT - Duration::from_secs(2),
-            queue: Mutex::default(),
+            queue: Mutex::new(Queue::new(activity.clone())),
+            activity,
             attention: Mutex::default(),
             parked: Parked::default(),
             changes: watch::Sender::default(),
@@ -56,6 +57,8 @@ impl Engine {
 
     /// Gives the writes under way a moment to end, and puts the log on disk.
     pub async fn close(&self) {
+        self.queue().shut();
+        self.changes.send_replace(());
         _ = tokio::time::timeout(Duration::from_secs(2), self.writes.closed()).await;
         self.activity.flush().await;
     }

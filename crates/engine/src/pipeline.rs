@@ -89,8 +89,12 @@ impl Engine {
                 };
                 drop(prepared);
                 record.decide(Decision::Awaiting, Some(ticket.id.clone()));
+                if is_new {
+                    record.ask();
+                    self.alert(&ticket);
+                }
                 cx.progress(format!("Waiting for approval of request {}: see `gamewarden approvals`", ticket.id));
-                let answered = timeout_at(started + self.patience, self.wait_on(&ticket, &policy, is_new));
+                let answered = timeout_at(started + self.patience, self.wait_on(&ticket, &policy));
                 if elicit || answered.await.is_err() {
                     return Err(ticket.awaited(elicit));
                 }
@@ -135,7 +139,7 @@ impl Engine {
         })
     }
 
-    async fn ask_again(&self, run: &Run, plan: Plan) -> Result<()> {
+    async fn ask_again(self: &Arc<Self>, run: &Run, plan: Plan) -> Result<()> {
         let mut waited = None;
         loop {
             let policy = self.policy.current();
@@ -144,10 +148,14 @@ impl Engine {
             let ticket = match admission {
                 Admission::Granted(..) => return Ok(()),
                 Admission::Declined(ticket) => return Err(ticket.declined()),
-                Admission::Asked(ticket) | Admission::StillAsked(ticket) => ticket,
+                Admission::Asked(ticket) => {
+                    self.alert(&ticket);
+                    ticket
+                }
+                Admission::StillAsked(ticket) => ticket,
             };
             run.stage.send_replace(Stage::Asking(ticket.clone()));
-            self.wait_on(&ticket, &policy, waited.is_none()).await;
+            self.wait_on(&ticket, &policy).await;
             waited = Some(ticket);
         }
     }

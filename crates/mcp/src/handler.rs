@@ -43,16 +43,14 @@ impl Handler {
         form: ElicitRequestParams,
         request: &Request,
     ) -> Result<Answer> {
-        let asking = async {
-            if let Some(choice) = request.peer.create_elicitation(form).await.ok().and_then(elicit::choice) {
-                _ = self.service.reply(id.into(), choice).await;
+        let (service, peer, id) = (self.service.clone(), request.peer.clone(), id.to_owned());
+        // The form may stay open for longer than the call waits, and its answer then holds for the retry.
+        tokio::spawn(async move {
+            if let Some(choice) = peer.create_elicitation(form).await.ok().and_then(elicit::choice) {
+                _ = service.reply(id, choice).await;
             }
-            std::future::pending().await
-        };
-        tokio::select! {
-            outcome = self.call(call, request) => outcome,
-            never = asking => never,
-        }
+        });
+        self.call(call, request).await
     }
 
     /// Makes a call, passing on its progress and the client's cancellation.

@@ -46,6 +46,8 @@ words!(Decision {
     Denied = "denied",
     Awaiting = "awaiting",
     Expired = "expired",
+    /// A request, an unused approval or a session's leave was taken back.
+    Withdrawn = "withdrawn",
     /// It came back for the result of a write that was already running.
     Repeat = "repeat",
     /// It failed before there was anything to decide.
@@ -73,6 +75,7 @@ impl From<Choice> for Decision {
 }
 
 /// An entry on its way to the database. Its secrets are taken out there, off the caller's time.
+#[derive(Clone)]
 pub struct Entry {
     pub at: SystemTime,
     pub kind: Kind,
@@ -101,7 +104,7 @@ impl Entry {
             preview: ticket.state.lock().plan.preview.join("\n"),
             decision,
             approval: Some(ticket.id.clone()),
-            outcome: if matches!(decision, Decision::Expired | Decision::Declined) {
+            outcome: if matches!(decision, Decision::Expired | Decision::Declined | Decision::Withdrawn) {
                 Outcome::NotRun
             } else {
                 Outcome::Ok

@@ -11,7 +11,7 @@ use std::{
     path::{Path, PathBuf},
     sync::{
         Arc,
-        atomic::{AtomicU64, Ordering},
+        atomic::{AtomicBool, AtomicU64, Ordering},
     },
     time::{Duration, SystemTime, UNIX_EPOCH},
 };
@@ -24,7 +24,7 @@ pub(crate) use record::Record;
 use store::Store;
 
 const GATHERING: Duration = Duration::from_millis(250);
-/// Far more than callers can make while one batch is written. It bounds memory when the disk hangs.
+/// Far more than callers can make while one batch is written. It bounds memory while the log is unusable.
 const MOST_GATHERED: usize = 20_000;
 
 pub struct Activity {
@@ -32,6 +32,7 @@ pub struct Activity {
     gathered: Mutex<Vec<Entry>>,
     /// Opened on first use, and again after a failure.
     store: Mutex<Option<Store>>,
+    is_flush_due: AtomicBool,
     revision: AtomicU64,
 }
 
@@ -41,6 +42,7 @@ impl Activity {
             path: home.join("gamewarden.db"),
             gathered: Mutex::default(),
             store: Mutex::default(),
+            is_flush_due: false.into(),
             revision: 0.into(),
         }
     }
@@ -52,16 +54,17 @@ impl Activity {
 
     pub(crate) fn record(self: &Arc<Self>, entry: Entry) {
         let mut gathered = self.gathered.lock();
-        if gathered.is_empty()
-            && let Ok(runtime) = tokio::runtime::Handle::try_current()
+        if let Ok(runtime) = tokio::runtime::Handle::try_current()
+            && !self.is_flush_due.swap(true, Ordering::Relaxed)
         {
             let activity = self.clone();
             runtime.spawn(async move {
                 tokio::time::sleep(GATHERING).await;
+                activity.is_flush_due.store(false, Ordering::Relaxed);
                 activity.flush().await;
             });
         }
-        if gathered.len() < MOST_GATHERED || entry.kind != Kind::Read {
+        if gathered.len() < MOST_GATHERED * if entry.kind == Kind::Read { 1 } else { 2 } {
             gathered.push(entry);
         }
     }
@@ -87,10 +90,11 @@ impl Activity {
         let activity = self.clone();
         let working = tokio::task::spawn_blocking(move || {
             let mut held = activity.store.lock();
-            let entries = std::mem::take(&mut *activity.gathered.lock());
             let mut store = held.take().map_or_else(|| Store::open(&activity.path), Ok)?;
+            let entries = std::mem::take(&mut *activity.gathered.lock());
             let before = store.changes();
-            let outcome = store.append(&entries).and_then(|()| work(&mut store));
+            let appended = store.append(&entries).inspect_err(|_| _ = activity.gathered.lock().splice(..0, entries));
+            let outcome = appended.and_then(|()| work(&mut store));
             activity.revision.fetch_add(store.changes() - before, Ordering::Relaxed);
             *held = outcome.is_ok().then_some(store);
             outcome.map_err(|error| store::unusable(&activity.path, &error))

@@ -15,6 +15,7 @@ pub struct Record {
     activity: Arc<Activity>,
     started: Instant,
     entry: Option<Entry>,
+    has_asked: bool,
 }
 
 impl Record {
@@ -33,7 +34,7 @@ impl Record {
             note: String::new(),
             duration: Duration::ZERO,
         };
-        Self { activity: activity.clone(), started: Instant::now(), entry: Some(entry) }
+        Self { activity: activity.clone(), started: Instant::now(), entry: Some(entry), has_asked: false }
     }
 
     pub fn preview(&mut self, lines: &[String]) {
@@ -46,9 +47,15 @@ impl Record {
         }
     }
 
+    /// Logs a new request at once, because the hub may not outlive the wait.
+    pub fn ask(&mut self) {
+        self.has_asked = true;
+        self.entry.iter().for_each(|entry| self.activity.record(Entry { outcome: Outcome::NotRun, ..entry.clone() }));
+    }
+
     /// Moves the duty to log the call to the one that is returned.
     pub fn take(&mut self) -> Self {
-        Self { activity: self.activity.clone(), started: self.started, entry: self.entry.take() }
+        Self { activity: self.activity.clone(), started: self.started, entry: self.entry.take(), has_asked: false }
     }
 
     pub fn end(mut self, outcome: &Result<Answer>) {
@@ -92,7 +99,7 @@ fn conclude(entry: &mut Entry, outcome: &Result<Answer>) {
 
 impl Drop for Record {
     fn drop(&mut self) {
-        if let Some(entry) = self.entry.take() {
+        if let Some(entry) = self.entry.take().filter(|entry| !self.has_asked || entry.decision != Decision::Awaiting) {
             self.activity.record(Entry { duration: self.started.elapsed(), ..entry });
         }
     }

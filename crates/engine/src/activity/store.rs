@@ -188,6 +188,8 @@ fn read_row(row: &rusqlite::Row<'_>) -> rusqlite::Result<Row> {
 }
 
 pub fn unusable(path: &Path, cause: &dyn Display) -> Error {
-    Error::failed(format!("The activity log, {}, cannot be used: {cause}.", path.display()))
-        .hint("Check that the disk has room. If the file is damaged, run `gamewarden hub stop` and move it away.")
+    Error::failed(format!("The activity log, {}, cannot be used: {cause}.", path.display())).hint(
+        "Close any program that has it open, and check that the disk has room. \
+ If it is damaged, run `gamewarden hub stop` and move it away.",
+    )
 }

@@ -13,8 +13,8 @@ use tokio::time::Instant;
 use super::{LIFETIME, Queue, SESSION, Status, Ticket, queue::Session};
 use crate::{
     Caller, Engine,
-    activity::{Decision, Entry, milliseconds},
-    policy::Edit,
+    activity::{Entry, milliseconds},
+    policy::{Edit, PolicyFile},
 };
 
 /// A page or a terminal asks again within this, so a short gap does not mean that it has closed.
@@ -24,6 +24,8 @@ const BETWEEN_ALERTS: Duration = Duration::from_secs(10);
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 pub struct Desk {
     pub requests: Vec<Pending>,
+    /// Approved once, and not yet used by a call.
+    pub unused: Vec<Pending>,
     pub sessions: Vec<Grant>,
 }
 
@@ -82,9 +84,7 @@ impl Engine {
     /// The queue, without what has run out.
     pub(crate) fn queue(&self) -> MutexGuard<'_, Queue> {
         let mut queue = self.queue.lock();
-        for ticket in queue.expire() {
-            self.activity.record(Entry::of_answer(&ticket, Decision::Expired, "Nobody answered."));
-        }
+        queue.expire(|| self.policy.current());
         queue
     }
 
@@ -98,18 +98,18 @@ impl Engine {
             };
             ticket.status() == Status::Pending && !ticket.call.verdict(&policy).is_ok_and(permits)
         };
-        for ticket in queue.tickets.clone().iter().filter(|ticket| is_denied(ticket)) {
-            queue.close(ticket, Status::Withdrawn);
-        }
+        queue.withdraw("The policy no longer permits it.", is_denied);
+        let with = |status| queue.tickets.iter().filter(|it| it.status() == status).map(|it| pending(it)).collect();
         let grant = |session: &Session| Grant {
             id: session.id.clone(),
             caller: session.identity.name.clone(),
-            client: session.client.clone(),
+            client: session.entry.client.clone(),
             tool: session.tool.into(),
             expires_at: milliseconds(session.expires),
         };
         Desk {
-            requests: queue.tickets.iter().filter(|it| it.status() == Status::Pending).map(|it| pending(it)).collect(),
+            requests: with(Status::Pending),
+            unused: with(Status::Answered(Choice::Once)),
             sessions: queue.sessions.iter().map(grant).collect(),
         }
     }
@@ -126,6 +126,7 @@ impl Engine {
         if choice != Choice::Decline {
             call.verdict(&self.policy.current())?;
         }
+        let entry = Entry::of_answer(&ticket, choice.into(), &format!("Answered in {place}."));
         if choice == Choice::Always {
             let settings = [("mode".into(), "allow".into())].into_iter().collect();
             self.policy.edit(&Edit::Rule { name: call.tool().into(), settings })?;
@@ -134,8 +135,8 @@ impl Engine {
             queue.sessions.push(Session {
                 id: ticket.id.clone(),
                 identity: call.caller.identity.clone(),
-                client: call.client.clone(),
                 tool: call.tool(),
+                entry: entry.clone(),
                 expires: SystemTime::now() + SESSION,
                 ends: Instant::now() + SESSION,
             });
@@ -144,7 +145,12 @@ impl Engine {
             let mut state = ticket.state.lock();
             (state.status, state.expires) = (Status::Answered(choice), Instant::now() + LIFETIME);
         }
-        self.activity.record(Entry::of_answer(&ticket, choice.into(), &format!("Answered in {place}.")));
+        // The rule that "always" has just written takes back no other answer.
+        let policy = self.policy.current();
+        for answered in queue.tickets.iter().filter(|it| it.status() != Status::Pending) {
+            answered.state.lock().answered_under = Some(policy.clone());
+        }
+        self.activity.record(entry);
         self.changes.send_replace(());
         Ok(())
     }
@@ -160,16 +166,22 @@ impl Engine {
         self.answer(id, choice, "the MCP client")
     }
 
-    /// Ends one session's leave, or all. Says how many there were.
+    /// Takes back one session's leave or unused approval, or all. Says how many there were.
     pub fn revoke(&self, id: Option<&str>) -> usize {
-        let mut queue = self.queue();
-        let ended: Vec<_> = queue.sessions.extract_if(.., |session| id.is_none_or(|id| session.id == id)).collect();
-        // An approval that its call has not yet used goes too.
-        for ticket in queue.tickets.clone().iter().filter(|it| ended.iter().any(|session| session.id == it.id)) {
-            queue.close(ticket, Status::Withdrawn);
-        }
+        let (mut queue, why) = (self.queue(), "A person revoked it.");
+        let is_meant = |own: &str| id.is_none_or(|id| own.eq_ignore_ascii_case(id.trim()));
+        let count = queue.end_sessions(why, |session| is_meant(&session.id))
+            + queue.withdraw(why, |ticket| is_meant(&ticket.id) && ticket.status() == Status::Answered(Choice::Once));
         self.changes.send_replace(());
-        ended.len()
+        count
+    }
+
+    /// For a caller that cannot come back. What is already running can still ask.
+    pub fn dismiss(&self, caller: &Caller) {
+        let (mut queue, why) = (self.queue(), "Its caller has gone.");
+        queue.withdraw(why, |ticket| !ticket.is_mid_run && ticket.call.caller.is(caller));
+        queue.end_sessions(why, |session| session.identity.is(&caller.identity));
+        self.changes.send_replace(());
     }
 
     pub fn watch(&self) -> Watcher<'_> {
@@ -182,18 +194,22 @@ impl Engine {
         attention.watchers > 0 || attention.last_look.is_some_and(|at| at.elapsed() < BETWEEN_LOOKS)
     }
 
-    /// Notifies the desktop, unless someone is looking or was notified a moment ago.
-    pub(crate) fn alert(&self, ticket: &Ticket) -> bool {
-        if self.is_watched() {
-            return false;
-        }
-        let mut attention = self.attention.lock();
-        if attention.last_alert.is_none_or(|at| at.elapsed() > BETWEEN_ALERTS) {
-            attention.last_alert = Some(Instant::now());
-            drop(attention);
-            (ticket.call.caller.alert)(ticket.call.definition.spec.title);
-        }
-        true
+    /// Notifies the desktop as soon as nobody is looking. One notification serves all the requests before it.
+    pub(crate) fn alert(self: &Arc<Self>, ticket: &Arc<Ticket>) {
+        let (engine, ticket, asked) = (self.clone(), ticket.clone(), Instant::now());
+        tokio::spawn(async move {
+            while engine.queue().tickets.iter().any(|it| Arc::ptr_eq(it, &ticket) && it.status() == Status::Pending) {
+                let last_alert = engine.attention.lock().last_alert;
+                if last_alert.is_some_and(|at| at >= asked) {
+                    return;
+                }
+                if !engine.is_watched() && last_alert.is_none_or(|at| at.elapsed() > BETWEEN_ALERTS) {
+                    engine.attention.lock().last_alert = Some(Instant::now());
+                    return (ticket.call.caller.alert)(ticket.call.definition.spec.title);
+                }
+                tokio::time::sleep(PolicyFile::POLL).await;
+            }
+        });
     }
 }
 

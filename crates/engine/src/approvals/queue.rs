@@ -6,14 +6,21 @@ use gamewarden_op::{Choice, Error, Plan, Result, Risk};
 use tokio::time::Instant;
 
 use super::{LIFETIME, MOST_REQUESTS, MOST_REQUESTS_PER_CALLER, Status, Ticket};
-use crate::{Identity, activity::Decision, call::Call, policy::Verdict, rates::Rates};
+use crate::{
+    Identity,
+    activity::{Activity, Decision, Entry},
+    call::Call,
+    policy::{Policy, Verdict},
+    rates::Rates,
+};
 
-#[derive(Default)]
 pub struct Queue {
     /// Pending or answered, oldest first.
     pub(super) tickets: Vec<Arc<Ticket>>,
     pub(super) sessions: Vec<Session>,
     rates: Rates,
+    activity: Arc<Activity>,
+    is_closed: bool,
 }
 
 /// A person's leave for one caller to use one tool unasked.
@@ -21,7 +28,8 @@ pub(super) struct Session {
     /// That of the request that it came from.
     pub id: String,
     pub identity: Arc<Identity>,
-    pub client: Option<String>,
+    /// How the person's answer was logged.
+    pub entry: Entry,
     pub tool: &'static str,
     pub expires: std::time::SystemTime,
     /// The wall clock runs while the machine sleeps, and this one cannot be set back.
@@ -37,6 +45,10 @@ pub enum Admission {
 }
 
 impl Queue {
+    pub fn new(activity: Arc<Activity>) -> Self {
+        Self { tickets: Vec::new(), sessions: Vec::new(), rates: Rates::default(), activity, is_closed: false }
+    }
+
     /// `waited` is the request that this call has been waiting on.
     pub fn admit(
         &mut self,
@@ -49,14 +61,16 @@ impl Queue {
         let mut ticket = waited.filter(|ticket| ticket.status() != Status::Withdrawn).or_else(repeated).cloned();
         let is_outdated = |ticket: &mut Arc<Ticket>| {
             let state = ticket.state.lock();
-            let is_open = matches!(
-                state.status,
-                Status::Pending | Status::Answered(Choice::Once | Choice::Session | Choice::Always)
-            );
-            is_open && !state.plan.has_same_reach(plan)
+            match state.status {
+                Status::Answered(Choice::Once) if state.plan.preview != plan.preview => true,
+                Status::Pending | Status::Answered(Choice::Once | Choice::Session | Choice::Always) => {
+                    !state.plan.has_same_reach(plan)
+                }
+                _ => false,
+            }
         };
         if let Some(outdated) = ticket.take_if(is_outdated) {
-            self.close(&outdated, Status::Withdrawn);
+            self.withdraw("The call would no longer do what was previewed.", |it| it.id == outdated.id);
         }
         self.pass(call, verdict, plan, ticket, false)
     }
@@ -131,6 +145,11 @@ impl Queue {
 
     /// A full queue refuses the newcomer: dropping an older request would let one caller push out another's.
     fn open(&mut self, ticket: Ticket) -> Result<Arc<Ticket>> {
+        if self.is_closed {
+            return Err(
+                Error::failed("The hub stopped before anyone approved this.").hint("Repeat the call to ask again.")
+            );
+        }
         let pending = || self.tickets.iter().filter(|it| it.status() == Status::Pending);
         let own = pending().filter(|it| it.call.caller.is(&ticket.call.caller)).count();
         let full = match (own, pending().count()) {
@@ -143,21 +162,61 @@ impl Queue {
         Err(Error::denied(full).hint("Have a person answer them, in `gamewarden dashboard` or `gamewarden approvals`."))
     }
 
-    pub(super) fn close(&mut self, ticket: &Arc<Ticket>, status: Status) {
+    fn close(&mut self, ticket: &Arc<Ticket>, status: Status) {
         ticket.state.lock().status = status;
         self.tickets.retain(|other| !Arc::ptr_eq(other, ticket));
     }
 
-    /// Forgets what has run out, and returns the requests that nobody answered.
-    pub(super) fn expire(&mut self) -> Vec<Arc<Ticket>> {
+    /// Takes back requests and unused answers. Says how many.
+    pub fn withdraw(&mut self, why: &str, mut is_meant: impl FnMut(&Ticket) -> bool) -> usize {
+        let meant: Vec<_> = self.tickets.extract_if(.., |ticket| is_meant(ticket)).collect();
+        for ticket in &meant {
+            let before = std::mem::replace(&mut ticket.state.lock().status, Status::Withdrawn);
+            if before != Status::Answered(Choice::Decline) {
+                self.activity.record(Entry::of_answer(ticket, Decision::Withdrawn, why));
+            }
+        }
+        meant.len()
+    }
+
+    /// Says how many it ended.
+    pub(super) fn end_sessions(&mut self, why: &str, is_meant: impl Fn(&Session) -> bool) -> usize {
+        let ended: Vec<_> = self.sessions.extract_if(.., |session| is_meant(session)).collect();
+        let count = ended.len();
+        for Session { id, entry, .. } in ended {
+            if self.withdraw(why, |ticket| ticket.id == id) == 0 {
+                let at = std::time::SystemTime::now();
+                self.activity.record(Entry { at, decision: Decision::Withdrawn, note: why.into(), ..entry });
+            }
+        }
+        count
+    }
+
+    /// The calls that wait then learn that nothing was done.
+    pub fn shut(&mut self) {
+        self.is_closed = true;
+        self.withdraw("The hub stopped.", |_| true);
+    }
+
+    /// Forgets what has run out, and the answers that were given under another policy.
+    pub(super) fn expire(&mut self, policy: impl FnOnce() -> Arc<Policy>) {
         self.sessions.retain(|session| session.ends > Instant::now() && session.expires.elapsed().is_err());
         let is_over = |ticket: &mut Arc<Ticket>| {
             ticket.state.lock().expires <= Instant::now()
                 || ticket.asked_at.elapsed().is_ok_and(|age| age > LIFETIME * 2)
         };
-        let over = self.tickets.extract_if(.., is_over);
-        over.filter(|ticket| std::mem::replace(&mut ticket.state.lock().status, Status::Expired) == Status::Pending)
-            .collect()
+        for ticket in self.tickets.extract_if(.., is_over) {
+            let why = match std::mem::replace(&mut ticket.state.lock().status, Status::Expired) {
+                Status::Pending => "Nobody answered.",
+                Status::Answered(Choice::Decline) => continue,
+                _ => "No call used the approval.",
+            };
+            self.activity.record(Entry::of_answer(&ticket, Decision::Expired, why));
+        }
+        let policy = std::cell::LazyCell::new(policy);
+        self.withdraw("The policy changed before a call used the approval.", |ticket| {
+            ticket.state.lock().answered_under.as_ref().is_some_and(|then| !Arc::ptr_eq(then, &policy))
+        });
     }
 }
 

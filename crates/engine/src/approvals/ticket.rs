@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::LIFETIME;
-use crate::call::Call;
+use crate::{call::Call, policy::Policy};
 
 /// One request for approval. Only the queue changes it, under its own lock.
 pub struct Ticket {
@@ -26,6 +26,7 @@ pub struct State {
     pub status: Status,
     pub plan: Plan,
     pub expires: Instant,
+    pub answered_under: Option<Arc<Policy>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,13 +35,17 @@ pub enum Status {
     Answered(Choice),
     Spent,
     Expired,
-    /// Its call now reaches something else, or is no longer permitted.
     Withdrawn,
 }
 
 impl Ticket {
     pub fn new(call: Arc<Call>, plan: Plan, is_mid_run: bool) -> Self {
-        let state = Mutex::new(State { status: Status::Pending, plan, expires: Instant::now() + LIFETIME });
+        let state = Mutex::new(State {
+            status: Status::Pending,
+            plan,
+            expires: Instant::now() + LIFETIME,
+            answered_under: None,
+        });
         Self { id: secret::random::<6>(), call, is_mid_run, asked_at: SystemTime::now(), waiters: 0.into(), state }
     }
 

@@ -20,18 +20,15 @@ impl Drop for Waiter<'_> {
 
 impl Engine {
     /// Returns once the request is no longer pending, a session covers it, or the policy is no longer `policy`.
-    pub(crate) async fn wait_on(&self, ticket: &Ticket, policy: &Arc<Policy>, is_new: bool) {
+    pub(crate) async fn wait_on(&self, ticket: &Ticket, policy: &Arc<Policy>) {
         ticket.waiters.fetch_add(1, Ordering::Relaxed);
         let _waiter = Waiter(ticket);
         self.changes.send_replace(());
         let mut changes = self.changes.subscribe();
-        let mut must_alert = is_new;
         while !self.queue().has_session(&ticket.call)
             && ticket.status() == Status::Pending
             && Arc::ptr_eq(policy, &self.policy.current())
         {
-            // The page that was open when the request came may close without answering it.
-            must_alert = must_alert && !self.alert(ticket);
             _ = tokio::time::timeout(PolicyFile::POLL, changes.changed()).await;
         }
     }

@@ -23,6 +23,9 @@ pub struct Explanation {
     pub because: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
+    /// Set where a denial is only the default, which a client can lift for itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub except: Option<&'static str>,
     pub limits: Vec<Limit>,
 }
 
@@ -53,6 +56,12 @@ pub struct Subject {
 
 impl Policy {
     pub fn explain(&self, catalogue: &Catalogue, scope: &Scope, tool: &str) -> Result<Explanation> {
+        if let Some((_, example)) =
+            catalogue.definitions().find(|(_, it)| crate::catalogue::prefixes(it.spec.capability).any(|it| it == tool))
+        {
+            return Err(Error::invalid(format!("{tool} is a capability."))
+                .hint(format!("Name one of its tools, such as {}.", example.spec.name)));
+        }
         catalogue.find(tool).map(|(toolset, definition)| self.explanation(scope, toolset.name, &definition.spec))
     }
 
@@ -81,7 +90,10 @@ impl Policy {
         };
         let limits = keys().filter(|key| *key != MODE && applies(key, spec)).filter_map(limit).collect();
         let Spec { name: tool, title, capability, effect, risk, .. } = *spec;
-        Explanation { tool, title, capability, effect, risk, mode, because, hint, limits }
+        let bold = Scope { toolsets: vec![toolset.into()], read_only: false, enabled: vec![capability.into()] };
+        let is_open = matches!(self.mode(&bold, spec).1, Ground::Client) && self.decide(&bold, toolset, spec).is_ok();
+        let except = (mode == Mode::Deny && is_open).then_some("a client that has FOUNDRY_WRITE_ENABLED=true");
+        Explanation { tool, title, capability, effect, risk, mode, because, hint, except, limits }
     }
 
     pub fn overview(&self, catalogue: &Catalogue, scope: &Scope) -> Overview {

@@ -2,7 +2,7 @@ use gamewarden_engine::activity::{Decision, Filter, Kind};
 use gamewarden_op::Choice;
 use serde_json::json;
 
-use crate::rig::Rig;
+use crate::rig::{Rig, settle};
 
 #[tokio::test(start_paused = true)]
 async fn every_call_denial_and_approval_is_logged_without_secrets() {
@@ -11,6 +11,7 @@ async fn every_call_denial_and_approval_is_logged_without_secrets() {
     rig.call("hunter2", json!({})).await.unwrap_err();
     rig.denial("heal", json!({"extra": {"apiKey": "k-123456"}})).await;
     rig.start("ann", "repeat", json!({"word": "hang"})).await.abort();
+    settle().await;
     rig.call("hit", json!({"target": "Ogre"})).await.unwrap_err();
     rig.answer(Choice::Once);
     rig.call("hit", json!({"target": "Ogre"})).await.unwrap();
@@ -81,4 +82,16 @@ async fn a_flood_of_reads_is_bounded_and_pushes_out_no_write() {
     let oldest =
         rig.engine.activity.query(Filter { after: Some(0), limit: Some(2), ..Filter::default() }).await.unwrap();
     assert!(oldest[0].tool == "hit" && oldest[1].id > 2_000, "{oldest:?}");
+}
+
+#[tokio::test]
+async fn entries_wait_for_a_log_that_cannot_take_them_yet() {
+    let rig = Rig::new("");
+    rig.log().await;
+    let other = rusqlite::Connection::open(rig.home.path().join("gamewarden.db")).unwrap();
+    other.execute_batch("ALTER TABLE activity RENAME TO aside").unwrap();
+    rig.denial("hit", json!({})).await;
+    rig.engine.activity.query(Filter::default()).await.unwrap_err();
+    other.execute_batch("ALTER TABLE aside RENAME TO activity").unwrap();
+    assert_eq!(rig.log().await[0].decision, "denied");
 }

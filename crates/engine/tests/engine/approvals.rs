@@ -191,6 +191,11 @@ async fn the_desktop_is_notified_only_when_nobody_is_looking() {
     drop(watcher);
     sleep(Duration::from_secs(30)).await;
     assert_eq!(rig.alerts.load(Ordering::Relaxed), 1);
+    for caller in ["bob", "cat", "dan"] {
+        rig.start(caller, "hit", goblin()).await.abort();
+    }
+    sleep(Duration::from_secs(60)).await;
+    assert_eq!(rig.alerts.load(Ordering::Relaxed), 3, "one at once, and one for the two that came too soon after");
 }
 
 #[tokio::test(start_paused = true)]

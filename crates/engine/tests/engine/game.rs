@@ -26,6 +26,7 @@ pub struct World {
     pub done: Vec<(&'static str, String)>,
     /// The id of what the word "nearest" means.
     pub nearest: usize,
+    pub wounds: u32,
 }
 
 pub type Shared = Arc<Mutex<World>>;
@@ -102,7 +103,7 @@ impl<const N: usize> Planned for Act<N> {
     const SPEC: Spec = WRITES[N];
 
     async fn plan(cx: &Context, deed: Deed) -> Result<(Plan, Self::Prepared)> {
-        let nearest = cx.service::<Shared>()?.lock().nearest;
+        let World { nearest, wounds, .. } = *cx.service::<Shared>()?.lock();
         let id = deed.target.as_ref().map(|wanted| {
             let named = THINGS.iter().position(|name| name.eq_ignore_ascii_case(wanted));
             named.or(wanted.parse::<usize>().ok().map(|id| id - 16)).unwrap_or(nearest)
@@ -110,7 +111,10 @@ impl<const N: usize> Planned for Act<N> {
         let name = id.map_or("nothing", |id| THINGS[id]);
         let target = |dimension: &Dimension| Some(Target::new(*dimension, id? + 16, name));
         let targets = Self::SPEC.reaches.iter().filter_map(target).collect();
-        Ok((Plan { targets, preview: vec![format!("{name}:\nHP 7 → 2")], ..Plan::default() }, (deed, name)))
+        Ok((
+            Plan { targets, preview: vec![format!("{name}:\nHP {} → 2", 7 - wounds)], ..Plan::default() },
+            (deed, name),
+        ))
     }
 
     async fn carry_out(cx: &Context, (deed, name): Self::Prepared) -> Result<Output> {

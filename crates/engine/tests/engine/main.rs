@@ -8,3 +8,4 @@ mod game;
 mod policy;
 mod rig;
 mod sequences;
+mod withdrawals;

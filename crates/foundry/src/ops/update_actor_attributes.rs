@@ -65,7 +65,7 @@ impl Planned for UpdateActorAttributes {
             let lines = changes.iter().map(|change| format!("{}: {}", subject.name, change.describe()));
             let uuid = subject.uuid.to_string();
             let plan = Plan {
-                preview: lines.chain(note.clone()).collect(),
+                preview: lines.chain(subject.whereabouts.clone()).chain(note.clone()).collect(),
                 targets: subject.targets,
                 subjects: vec![uuid.clone()],
             };

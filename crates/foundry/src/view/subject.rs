@@ -20,6 +20,8 @@ pub struct Subject {
     pub targets: Vec<Target>,
     /// For a shared actor, how many unlinked tokens of the active scene are made from it.
     pub heirs: usize,
+    /// Tells an unlinked token from others of its name.
+    pub whereabouts: Option<String>,
     /// With what the viewer may not know, which derived values still depend on.
     whole: Option<Json<'static>>,
 }
@@ -70,9 +72,16 @@ impl View<'_> {
             ),
             _ => (Uuid::world(Kind::Actor, &base.id), None, base.source().json()?.into_owned(), self.heirs_of(base)),
         };
+        let whereabouts = match who {
+            Who::Token(scene, token) if delta_id.is_some() => {
+                let (x, y, scene) = (token.raw.get("x"), token.raw.get("y"), text::quote(&scene.name()));
+                Some(format!("{name} is the token at {x}, {y} on {scene}."))
+            }
+            _ => None,
+        };
         let whole = (level < Level::Gm).then(|| shown.clone());
         redact::actor(&mut shown, level);
-        Ok(Subject { name, uuid, delta_id, shown, targets, heirs, whole })
+        Ok(Subject { name, uuid, delta_id, shown, targets, heirs, whereabouts, whole })
     }
 
     /// Under a list of scenes, an actor counts as part of a listed scene that has a token linked to it.

@@ -20,6 +20,25 @@ const DND5E_OPTIONAL: [&str; 8] = [
     "currency.sp",
     "currency.cp",
 ];
+/// dnd5e's texts that take one of a few words.
+const DND5E_WORDS: [(&str, &[&str]); 3] = [
+    ("traits.size", &["tiny", "sm", "med", "lg", "huge", "grg"]),
+    ("attributes.spellcasting", &["", "str", "dex", "con", "int", "wis", "cha", "hon", "san"]),
+    (
+        "attributes.ac.calc",
+        &[
+            "flat",
+            "natural",
+            "default",
+            "mage",
+            "draconic",
+            "unarmoredMonk",
+            "unarmoredBarb",
+            "unarmoredBard",
+            "custom",
+        ],
+    ),
+];
 /// Under these keys a whole number may become a fraction.
 const MEASURES: [&str; 8] = ["cr", "weight", "price", "movement", "speed", "senses", "range", "distance"];
 /// JavaScript's largest safe integer.
@@ -141,7 +160,21 @@ fn check_bounds(system: System, subject: &Subject, changes: &[Change]) -> Result
         changed.unwrap_or(subject.shown.get("system").at(&path)).as_number()
     };
     for Change { path, after, .. } in changes {
+        if let (System::Dnd5e { .. }, Json::Text(word)) = (system, after)
+            && let Some((_, words)) = DND5E_WORDS.iter().find(|(own, words)| own == path && !words.contains(&&**word))
+        {
+            return Err(Error::invalid(format!("{path} cannot be {}.", text::quote(word)))
+                .hint(format!("It is one of {words:?}.")));
+        }
         let Json::Number(number) = *after else { continue };
+        let hp = sibling("attributes.hp", "value").map(|hp| hp - sibling("attributes.hp", "tempmax").unwrap_or(0.0));
+        if path == "attributes.hp.max" && hp.is_some_and(|hp| hp > number) {
+            return Err(Error::invalid(format!(
+                "{} would have more HP than that maximum.",
+                text::quote(&subject.name)
+            ))
+            .hint("Lower attributes.hp.value in the same patch."));
+        }
         let keys: Vec<&str> = path.split('.').collect();
         let (least, most) = match (system, &keys[..]) {
             (System::Dnd5e { .. }, ["attributes", "hp", "value"]) => (Some(0.0), sheet.block.hp.max.0),
@@ -158,6 +191,8 @@ fn check_bounds(system: System, subject: &Subject, changes: &[Change]) -> Result
             (
                 System::Dnd5e { .. } | System::Pf2e,
                 ["attributes", "hp", "max" | "temp"]
+                | ["attributes", "ac", "flat"]
+                | ["attributes", "movement" | "senses", ..]
                 | ["currency", _]
                 | ["abilities", _, "value"]
                 | ["details", "xp" | "cr", ..],

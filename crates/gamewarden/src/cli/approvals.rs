@@ -40,9 +40,9 @@ pub fn command() -> Command {
         .arg(switch("always", "And allow the tool in policy.toml").conflicts_with("session"));
     Command::new("approvals")
         .about("Answer requests for approval as they come")
-        .subcommand(Command::new("list").about("Show the requests that wait, and what sessions have been granted"))
+        .subcommand(Command::new("list").about("Show the requests that wait, and what has been granted"))
         .subcommands([approve, Command::new("decline").about("Decline one request").arg(id().required(true))])
-        .subcommand(Command::new("revoke").about("End what one session was granted, or all").arg(id()))
+        .subcommand(Command::new("revoke").about("Take back one unused approval or session's grant, or all").arg(id()))
 }
 
 pub async fn run(options: &Options<'_>, output: Output, word: &str, flags: &ArgMatches) -> Result<()> {
@@ -51,7 +51,7 @@ pub async fn run(options: &Options<'_>, output: Output, word: &str, flags: &ArgM
     match word {
         "revoke" => {
             let ended: usize = hub.ask(operator::REVOKE, &id()).await?;
-            output.either(&json!({"revoked": ended}), &format!("Sessions ended: {ended}."))
+            output.either(&json!({"revoked": ended}), &format!("Revoked: {ended}."))
         }
         "list" => list(&hub, output).await,
         "" if output.json => list(&hub, output).await,
@@ -80,6 +80,7 @@ async fn list(hub: &Remote, output: Output) -> Result<()> {
     if parts.is_empty() {
         parts.push("Nothing waits for approval.".into());
     }
+    parts.extend(desk.unused.iter().map(|it| format!("Approved, and not yet used. {}", describe(it))));
     parts.extend(
         desk.sessions.iter().map(|it| format!("Session {}: {} may use {} unasked.", it.id, it.caller, it.tool)),
     );

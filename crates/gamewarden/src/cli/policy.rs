@@ -1,7 +1,7 @@
 //! `gamewarden policy`. It works on the file itself, and needs no hub.
 
 use clap::{Arg, ArgMatches, Command};
-use gamewarden_engine::policy::{Edit, PolicyFile};
+use gamewarden_engine::policy::{Edit, Explanation, PolicyFile};
 use gamewarden_op::{Dimension, Error, Result, text};
 use serde_json::{Map, Value, json};
 
@@ -64,8 +64,12 @@ pub fn run(options: &Options<'_>, output: Output, word: &str, flags: &ArgMatches
         named.as_ref().is_none_or(|name| name == tool || format!("{capability}.").starts_with(&format!("{name}.")))
     };
     let tools = overview.tools.iter().filter(|it| is_covered(it.tool, it.capability));
-    let tools: Vec<_> =
-        tools.map(|it| json!({"name": it.tool, "capability": it.capability, "mode": it.mode})).collect();
+    let row = |it: &Explanation| {
+        let mut row = json!({"name": it.tool, "capability": it.capability, "mode": it.mode});
+        it.except.iter().for_each(|except| row["except"] = json!(except));
+        row
+    };
+    let tools: Vec<_> = tools.map(row).collect();
     match &named {
         Some(name) if Edit::is_switch(name) => output.value(&json!({"switches": overview.switches})),
         Some(_) if rules.is_empty() && !output.json => output::print("Saved. It has no rule of its own."),

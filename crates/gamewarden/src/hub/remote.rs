@@ -77,7 +77,7 @@ impl Remote {
             for _ in 0..attempts {
                 match self.connect().await?.request(method, params, progress.clone()).await {
                     Ok(outcome) => return outcome,
-                    Err(Lost) => tracing::info!("the hub went away during a call"),
+                    Err(Lost) => tracing::debug!("the hub went away during a call"),
                 }
             }
             Err(hub_keeps_ending())

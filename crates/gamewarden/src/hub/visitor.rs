@@ -118,7 +118,10 @@ impl Handler for Visitor {
 
 impl Drop for Visitor {
     fn drop(&mut self) {
-        if self.attached.get().is_some() {
+        if let Some((seat, front_end)) = self.attached.get() {
+            if *front_end == FrontEnd::Stdio {
+                self.hub.engine.dismiss(&seat.caller);
+            }
             let mut attendance = self.hub.attendance.lock();
             attendance.clients -= 1;
             attendance.last_needed = Instant::now();

@@ -22,7 +22,7 @@ fn the_log_is_filtered_and_followed() {
     user.run(&["hub", "stop"]);
     assert_eq!(
         column(&user.activity(&["--since", "5m", "--outcome", "ok", "-n", "1"]), "preview"),
-        ["Lookout: HP 9 → 2"]
+        ["Lookout: HP 9 → 2\nLookout is the token at 1100, 400 on \"Toll Bridge\"."]
     );
     assert_eq!(user.activity(&["--since", "2999-01-01"]), json!([]));
     user.run(&["activity", "--tool", "search_wrld"]).fails(2, "Did you mean search_world?");

@@ -76,7 +76,10 @@ fn a_person_answers_requests_as_they_come() {
     until_line(&terminal, "HP 3 → 4");
     assert_eq!(user.run(&["approvals", "revoke", "--json"]).json()["revoked"], 1);
     assert_eq!(server.state().writes.len(), 2);
-    assert_eq!(column(&user.activity(&["--kind", "approval"]), "decision"), ["declined", "approved_session"]);
+    assert_eq!(
+        column(&user.activity(&["--kind", "approval"]), "decision"),
+        ["declined", "approved_session", "withdrawn"]
+    );
 }
 
 #[cfg(target_os = "linux")]

@@ -57,6 +57,8 @@ fn what_would_damage_an_actor_is_never_sent() {
         (json!({"attributes.hp.temp": 1e300}), "smaller number"),
         (json!({"attributes.hp": {"value": 1}}), "such as attributes.hp.value"),
         (json!({"attributes.exhaustion": 7}), "at most 6"),
+        (json!({"attributes.hp.max": 1}), "more HP than that maximum"),
+        (json!({"attributes.ac.calc": "bogus"}), "one of"),
         (json!({"spells.spell1.value": 9}), "at most 4"),
         (json!({"attributes.-=hp": null}), "operator"),
         (json!({"attributes.hp.__$OPERATOR$__": "ForcedDeletion"}), "operator"),
