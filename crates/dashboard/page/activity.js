@@ -54,7 +54,7 @@ async function load(count) {
     limit,
   });
   if (thisLoad !== latestLoad) return;
-  const keyOf = (/** @type {Row} */ row) => `${row.id} ${row.time} ${row.outcome}`;
+  const keyOf = (/** @type {Row} */ row) => `${row.id} ${row.time} ${row.outcome} ${row.canUndo}`;
   entries = new Map(rows.reverse().map((row) => [keyOf(row), entries.get(keyOf(row)) ?? entry(row)]));
   fill(list, [...entries.values()]);
   list.hidden = rows.length === 0;
@@ -79,13 +79,14 @@ async function load(count) {
  * @param {Row} row
  * @returns {[string, string]}
  */
-function verdict({ kind, decision, outcome }) {
+function verdict({ kind, decision, outcome, undoneBy }) {
+  if (undoneBy) return ["undone", ""];
   if (kind === "approval")
     return decision === "expired" || decision === "withdrawn"
       ? [decision, "warn"]
       : [decision === "declined" ? "you said no" : "you said yes", "accent"];
   if (decision === "denied" || decision === "declined") return [decision, "bad"];
-  if (outcome === "not_run") return [decision === "awaiting" ? "asked" : decision, "warn"];
+  if (outcome === "not_run") return [decision === "awaiting" ? "asked" : decision.replace("_", " "), "warn"];
   if (outcome === "ok") return kind === "write" ? ["done", "good"] : ["read", ""];
   return [outcome, outcome === "error" ? "bad" : "warn"];
 }
@@ -103,6 +104,8 @@ function entry(row) {
     h("span", `tag ${tone}`, word),
     h("code", "", row.tool),
     h("span", "gist", gist),
+    row.canUndo &&
+      button("Undo", () => ask("undo", row.id).then(() => "Undone."), { id: `undo-${row.id}`, className: "undo" }),
   );
   const details = facts([
     ["From", callerOf(row)],
@@ -113,7 +116,7 @@ function entry(row) {
     ],
     ["Outcome", `${row.outcome.replace("_", " ")}, after ${row.durationMs.toFixed(1)} ms. ${row.note}`],
     ["Arguments", exact(row.arguments)],
-    ["Entry", String(row.id)],
+    ["Entry", row.undoneBy ? `${row.id}, undone by ${row.undoneBy}` : String(row.id)],
   ]);
   return h("details", "", summary, details);
 }

@@ -14,13 +14,13 @@
  *   fault: Fault | null, policyVersion: string, activityVersion: string}} State
  * @typedef {{id: number, time: string, kind: string, caller: string, client: string | null, tool: string,
  *   arguments: unknown, preview: string, decision: string, approval: string | null, outcome: string, note: string,
- *   durationMs: number}} Row
+ *   durationMs: number, canUndo: boolean, undoneBy: number | null}} Row
  * @typedef {{name: string, settings: Record<string, string | number | string[]>, keys: string[]}} Subject
  * @typedef {{tool: string, title: string, capability: string, mode: Mode, because: string, except?: string}} Explanation
  * @typedef {{text: string, fault: Fault | null, switches: Record<string, boolean>, rules: Subject[],
  *   tools: Explanation[]}} Overview
  * @typedef {{state: State, activity: Row[], policy: Overview, token: string, login: string, answer: null,
- *   revoke: number, edit: null, http: null, logout: null}} Answers
+ *   revoke: number, undo: null, edit: null, http: null, logout: null}} Answers
  */
 
 const SESSION = "session";

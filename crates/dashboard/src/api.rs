@@ -30,6 +30,7 @@ pub fn routes(site: &Site) -> Router {
         .route("/api/answer", post(answer))
         .route("/api/revoke", post(revoke))
         .route("/api/activity", post(activity))
+        .route("/api/undo", post(undo))
         .route("/api/policy", post(policy))
         .route("/api/edit", post(edit))
         .route("/api/http", post(http))
@@ -95,6 +96,10 @@ async fn revoke(State(site): State<Site>, Json(id): Json<String>) -> Response {
 
 async fn activity(State(site): State<Site>, Json(filter): Json<Filter>) -> Response {
     respond(site.host.engine().activity.query(filter).await)
+}
+
+async fn undo(State(site): State<Site>, Json(entry): Json<i64>) -> Response {
+    respond(site.host.undo(entry).await)
 }
 
 async fn policy(State(site): State<Site>) -> Response {

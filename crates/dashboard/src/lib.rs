@@ -20,6 +20,8 @@ pub trait Host: Send + Sync + 'static {
     /// The settings with which the dashboard was opened.
     fn scope(&self) -> Scope;
     fn games(&self) -> Vec<Game>;
+    /// Takes back the write with this activity entry.
+    fn undo(&self, entry: i64) -> futures_util::future::BoxFuture<'_, Result<()>>;
     /// The HTTP server's endpoint, while it runs.
     fn endpoint(&self) -> Option<String>;
     fn set_http(&self, on: bool) -> Result<()>;

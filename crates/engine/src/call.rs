@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use gamewarden_op::{Arguments, Definition, Result};
+use gamewarden_op::{Arguments, Definition, Plan, Result};
 
 use crate::{
     Caller,
@@ -28,5 +28,18 @@ impl Call {
 
     pub fn verdict(&self, policy: &Policy) -> Result<Verdict> {
         policy.decide(&self.caller.scope, self.toolset, &self.definition.spec)
+    }
+
+    /// Holds a plan against the call's own verdict, and against the policy for whatever else the plan needs.
+    pub fn judge(&self, policy: &Policy, mut own: Verdict, plan: &Plan) -> Result<Verdict> {
+        own.check(&self.definition.spec, plan)?;
+        for need in &plan.needs {
+            let further = policy.decide(&self.caller.scope, self.toolset, need)?;
+            further.check(need, plan)?;
+            own.asks |= further.asks;
+            further.rates.into_iter().for_each(|rate| own.add_rate(rate));
+        }
+        own.asks &= !self.caller.is_person;
+        Ok(own)
     }
 }

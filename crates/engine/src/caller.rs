@@ -36,6 +36,8 @@ pub struct Caller {
     pub services: Arc<Services>,
     /// See [`gamewarden_op::Context::patient`].
     pub patient: bool,
+    /// A person at the dashboard, whose click is the approval that `ask` wants.
+    pub is_person: bool,
     /// Tells the person at this caller's desktop that the named tool waits for approval.
     pub alert: Box<dyn Fn(&str) + Send + Sync>,
 }

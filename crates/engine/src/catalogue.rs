@@ -41,8 +41,8 @@ impl Catalogue {
         })
     }
 
-    pub fn is_write(&self, name: &str) -> bool {
-        self.definitions().any(|(_, it)| it.spec.name == name && it.spec.effect == Effect::Write)
+    pub fn effect(&self, name: &str) -> Option<Effect> {
+        self.definitions().find(|(_, it)| it.spec.name == name).map(|(_, it)| it.spec.effect)
     }
 
     /// What a caller may use, or be asked about.

@@ -84,6 +84,10 @@ impl Service for Seat {
         Box::pin(self.engine.call(&self.caller, request, progress))
     }
 
+    fn watch(&self, uri: String, known: Option<String>) -> BoxFuture<'_, Result<String>> {
+        Box::pin(async move { self.engine.watch_resource(&self.caller, &uri, known).await })
+    }
+
     fn reply(&self, approval_id: String, choice: Choice) -> BoxFuture<'_, Result<()>> {
         Box::pin(async move { self.engine.reply(&self.caller, &approval_id, choice) })
     }

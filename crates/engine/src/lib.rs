@@ -11,6 +11,7 @@ pub mod files;
 mod pipeline;
 pub mod policy;
 mod rates;
+mod subscriptions;
 mod validate;
 
 pub use caller::{Caller, Identity, Scope};

@@ -30,7 +30,7 @@ impl Engine {
         progress: Option<ProgressSink>,
     ) -> Result<Answer> {
         request.client = request.client.map(|name| text::one_line(&text::clip(&name, 60)));
-        let is_write = self.catalogue.is_write(&request.name);
+        let is_write = self.catalogue.effect(&request.name) == Some(Effect::Write);
         let mut record =
             Record::begin(&self.activity, caller, &request, if is_write { Kind::Write } else { Kind::Read });
         let outcome = self.pass(caller, request, progress, &mut record).await;
@@ -62,15 +62,20 @@ impl Engine {
         }
 
         let mut waited = None;
-        let (cx, prepared) = loop {
+        let (cx, plan, prepared) = loop {
             let mut cx = Context::new(caller.services.clone(), progress.clone(), caller.patient);
             cx.limits = verdict.limits.clone();
+            cx.history = (!spec.follows.is_empty()).then(|| self.activity.history_of(&caller.identity));
             let capped = verdict.capped(definition, &call.arguments)?;
             let planning = definition.plan(&cx, capped.as_ref().unwrap_or(&call.arguments));
             let (mut plan, prepared) = in_time(&call, started, planning).await?;
             plan.preview = one_to_a_line(&plan.preview);
-            verdict.check(spec, &plan)?;
-            record.preview(&plan.preview);
+            record.plan(&plan);
+            verdict = call.judge(&policy, verdict, &plan)?;
+            if plan.is_dry_run {
+                record.rehearse();
+                return in_time(&call, started, prepared(&cx)).await?.bounded();
+            }
 
             // A write may have waited for its game, and the policy of this moment is the one that counts.
             if spec.effect == Effect::Read || Arc::ptr_eq(&policy, &self.policy.current()) {
@@ -78,7 +83,7 @@ impl Engine {
                 let (ticket, is_new) = match admission {
                     Admission::Granted(decision, approval) => {
                         record.decide(decision, approval);
-                        break (cx, prepared);
+                        break (cx, plan, prepared);
                     }
                     Admission::Declined(ticket) => {
                         record.decide(Decision::Declined, Some(ticket.id.clone()));
@@ -104,22 +109,28 @@ impl Engine {
             verdict = call.verdict(&policy)?;
         };
 
-        match spec.effect {
-            Effect::Read => in_time(&call, started, prepared(&cx)).await?.bounded(),
-            Effect::Write => {
-                let run = self.start_write(call, cx, prepared, record.take());
-                self.parked.wait(&run, started + CALL_LIMIT - Duration::from_millis(500), elicit).await
-            }
+        if spec.effect != Effect::Write && !plan.needs_write() {
+            return in_time(&call, started, prepared(&cx)).await?.bounded();
         }
+        let run = self.start_write(call, cx, plan, prepared, record.take());
+        self.parked.wait(&run, started + CALL_LIMIT - Duration::from_millis(500), elicit).await
     }
 
     /// Records the intent, runs, and records the outcome, in a task that no client can cancel halfway.
-    fn start_write(self: &Arc<Self>, call: Arc<Call>, mut cx: Context, prepared: Prepared, record: Record) -> Arc<Run> {
+    fn start_write(
+        self: &Arc<Self>,
+        call: Arc<Call>,
+        mut cx: Context,
+        plan: Plan,
+        prepared: Prepared,
+        record: Record,
+    ) -> Arc<Run> {
         let run = Arc::new(Run { call, stage: watch::Sender::new(Stage::Working) });
         cx.confirm = Some(self.confirm_for(&run));
         let (running, under_way) = (run.clone(), self.writes.subscribe());
         tokio::spawn(async move {
-            let outcome = record.write(async { guarded(&running.call, prepared(&cx)).await?.bounded() }).await;
+            let outcome =
+                record.write(plan, cx, async |cx| guarded(&running.call, prepared(cx)).await?.bounded()).await;
             running.stage.send_replace(Stage::Done(outcome, Instant::now()));
             drop(under_way);
         });

@@ -3,7 +3,7 @@
 use gamewarden_op::{Arguments, Budget, Definition, Error, Result, text};
 use serde_json::Value;
 
-/// No parameter is a document: names, queries and paths are far below these.
+/// Names, queries and paths are far below these. A parameter for prose states its own length.
 const LONGEST_STRING: usize = 2_000;
 const LONGEST_LIST: usize = 200;
 /// As JSON. A person may have to read all of it.
@@ -47,14 +47,14 @@ fn unknown_parameter(definition: &Definition, name: &str) -> Error {
 fn check(schema: &Value, value: &mut Value) -> Result<(), String> {
     let require = |holds: bool, wanted: &str| if holds { Ok(()) } else { Err(wanted.to_owned()) };
     match (schema["type"].as_str().unwrap_or_default(), &mut *value) {
-        ("string", Value::String(text)) if text.len() > LONGEST_STRING => {
-            Err(format!("at most {LONGEST_STRING} bytes"))
-        }
-        ("string", Value::String(text)) => match schema["enum"].as_array() {
-            Some(choices) if !choices.iter().any(|choice| choice == text.as_str()) => {
-                Err(format!("one of {}", schema["enum"]))
+        ("string", Value::String(text)) => match (schema["enum"].as_array(), schema["maxLength"].as_u64()) {
+            (Some(choices), _) => {
+                let choice =
+                    choices.iter().filter_map(Value::as_str).find(|choice| choice.eq_ignore_ascii_case(text.trim()));
+                choice.map(|choice| *text = choice.into()).ok_or_else(|| format!("one of {}", schema["enum"]))
             }
-            _ => Ok(()),
+            (_, Some(most)) => require(text.chars().count() as u64 <= most, &format!("at most {most} characters")),
+            _ => require(text.len() <= LONGEST_STRING, &format!("at most {LONGEST_STRING} bytes")),
         },
         ("string", Value::Number(number)) => {
             *value = number.to_string().into();

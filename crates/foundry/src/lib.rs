@@ -1,5 +1,7 @@
 //! Foundry VTT: a live copy of a world, seen through one user's eyes, and the operations over it.
 
+mod diagnostics;
+mod dice;
 mod markup;
 mod net;
 mod ops;
@@ -40,7 +42,7 @@ pub fn toolset() -> Toolset {
 const READ: Spec = Spec {
     capability: "foundry.read",
     reaches: &[Dimension::Actors, Dimension::Scenes],
-    hides_excluded: true,
+    may_reach_none: true,
     ..Spec::READ
 };
 

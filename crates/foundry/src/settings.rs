@@ -10,6 +10,23 @@ use url::Url;
 pub struct Settings {
     pub source: Source,
     pub as_user: Option<String>,
+    /// For the REST module's diagnostics.
+    pub api_key: Option<Password>,
+    pub log_folder: Option<PathBuf>,
+}
+
+impl Settings {
+    pub fn secrets(&self) -> impl Iterator<Item = &str> {
+        let password = if let Source::Server(login) = &self.source { Some(&login.password) } else { None };
+        password.into_iter().chain(&self.api_key).map(|it| it.0.as_str()).filter(|it| !it.is_empty())
+    }
+
+    /// One of a few letters would turn up by chance.
+    pub(crate) fn without_secrets(&self, text: &str) -> String {
+        self.secrets()
+            .filter(|it| it.len() >= 4)
+            .fold(text.into(), |text: String, secret| text.replace(secret, "[redacted]"))
+    }
 }
 
 /// Callers with equal sources share one connection and one copy of the world.
@@ -18,6 +35,12 @@ pub struct Settings {
 pub enum Source {
     Demo,
     Server(Login),
+}
+
+impl Source {
+    pub fn address(&self) -> &str {
+        if let Self::Server(login) = self { &login.url } else { "demo" }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -14,11 +14,6 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Capabilities with fixed names, which a policy may hold whether or not a tool has them.
 const RESERVED: &[&str] = &[
-    "foundry.write.combat",
-    "foundry.write.scene",
-    "foundry.write.journal",
-    "foundry.write.chat",
-    "foundry.write.document",
     "exile.read",
     "exile.scaffold",
     "game.read",

@@ -46,7 +46,7 @@ impl Profile {
                 &self.login().map_or(", in the demo".into(), |login| format!(", as {} at {}", login.user, login.url));
             name.extend(settings.as_user.iter().map(|user| format!(", seeing as {user}")));
         }
-        let secrets = self.login().map(|login| login.password.0.clone()).into_iter().collect();
+        let secrets = self.foundry.iter().flat_map(foundry::Settings::secrets).map(Into::into).collect();
         Identity { name, session: format!("{} {:?}", self.session, self.scope), secrets }
     }
 }

@@ -13,6 +13,8 @@ pub const ATTACH: &str = "attach";
 pub const LIST: &str = "list";
 /// [`gamewarden_op::Request`] → [`gamewarden_op::Answer`].
 pub const CALL: &str = "call";
+/// A resource's URI and the version known of it → its version, once that differs or after a while.
+pub const WATCH: &str = "watch";
 /// [`Answer`] → null. What the user of an MCP client said to a question.
 pub const REPLY: &str = "reply";
 /// null → the hub's state.

@@ -1,4 +1,7 @@
-use std::sync::{Arc, OnceLock};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::{Arc, OnceLock},
+};
 
 use futures_util::StreamExt;
 use gamewarden_op::{
@@ -10,14 +13,18 @@ use rmcp::{
         CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ElicitRequest,
         ElicitRequestParams, Implementation, InputRequest, InputRequiredResult, ListResourcesResult, ListToolsResult,
         PaginatedRequestParams, ProgressNotificationParam, ReadResourceRequestParams, ReadResourceResponse,
-        ReadResourceResult, ResourceContents, ServerCapabilities, ServerConfig, SubscriptionFilter,
+        ReadResourceResult, ResourceContents, ResourceUpdatedNotificationParam, ServerCapabilities, ServerConfig,
+        SubscribeRequestParams, SubscriptionFilter, UnsubscribeRequestParams,
     },
     service::{NotificationContext, RequestContext, SubscriptionContext},
 };
 use serde_json::{Value, value::RawValue};
-use tokio::{sync::mpsc, task::JoinSet};
+use tokio::{
+    sync::{Mutex, mpsc},
+    task::JoinSet,
+};
 
-use crate::{Identity, elicit, listing};
+use crate::{Identity, elicit, listing, subscriptions};
 
 type Request = RequestContext<RoleServer>;
 
@@ -28,11 +35,13 @@ pub struct Handler {
     structure: fn(Box<RawValue>) -> Value,
     /// Tells a client with a handshake of changes to the lists, for as long as its session lasts.
     notifier: OnceLock<JoinSet<()>>,
+    /// The same for each resource that it has subscribed to.
+    subscribed: Mutex<HashMap<String, JoinSet<()>>>,
 }
 
 impl Handler {
     pub fn new(service: Arc<dyn Service>, identity: Identity, structure: fn(Box<RawValue>) -> Value) -> Self {
-        Self { service, identity, structure, notifier: OnceLock::new() }
+        Self { service, identity, structure, notifier: OnceLock::new(), subscribed: Mutex::default() }
     }
 
     /// Waits on a request while the client shows its form. The dashboard can still answer first.
@@ -82,7 +91,7 @@ impl Handler {
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         let tools = ServerCapabilities::builder().enable_prompts().enable_tools().enable_tool_list_changed();
-        ServerConfig::new(tools.enable_resources().enable_resources_list_changed().build())
+        ServerConfig::new(tools.enable_resources().enable_resources_list_changed().enable_resources_subscribe().build())
             .with_server_info(Implementation::new(&self.identity.name, &self.identity.version))
             .with_instructions(&self.identity.instructions)
     }
@@ -104,12 +113,42 @@ impl ServerHandler for Handler {
     }
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
-        let mut changes = std::pin::pin!(self.service.list_changes().take_until(context.cancelled()));
-        while changes.next().await.is_some() {
-            // The sink refuses what the client did not ask for.
-            _ = context.sink().notify_tool_list_changed().await;
-            _ = context.sink().notify_resource_list_changed().await;
+        let mut streams = vec![self.service.list_changes().map(|()| None).boxed()];
+        for uri in context.accepted().resource_subscriptions.iter().flatten().collect::<BTreeSet<_>>() {
+            let changes = subscriptions::changes(self.service.clone(), uri.clone()).await;
+            streams.push(changes.map_err(|error| resource_error(&error, uri))?.map(Some).boxed());
         }
+        let mut changes = std::pin::pin!(futures_util::stream::select_all(streams).take_until(context.cancelled()));
+        while let Some(change) = changes.next().await {
+            // The sink refuses what the client did not ask for.
+            if let Some(uri) = change {
+                _ = context.sink().notify_resource_updated(uri).await;
+            } else {
+                _ = context.sink().notify_tool_list_changed().await;
+                _ = context.sink().notify_resource_list_changed().await;
+            }
+        }
+        Ok(())
+    }
+
+    async fn subscribe(
+        &self,
+        SubscribeRequestParams { uri, .. }: SubscribeRequestParams,
+        request: Request,
+    ) -> Result<(), ErrorData> {
+        let changes = subscriptions::changes(self.service.clone(), uri.clone()).await;
+        let mut changes = changes.map_err(|error| resource_error(&error, &uri))?;
+        let notifying = async move {
+            while let Some(uri) = changes.next().await {
+                _ = request.peer.notify_resource_updated(ResourceUpdatedNotificationParam::new(uri)).await;
+            }
+        };
+        self.subscribed.lock().await.insert(uri, JoinSet::from_iter([notifying]));
+        Ok(())
+    }
+
+    async fn unsubscribe(&self, params: UnsubscribeRequestParams, _: Request) -> Result<(), ErrorData> {
+        self.subscribed.lock().await.remove(&params.uri);
         Ok(())
     }
 
@@ -173,13 +212,15 @@ impl ServerHandler for Handler {
             true => self.call(op::Request::new(&params.uri, Arguments::new()), &request).await,
             false => Err(Error::new(Code::UnknownTool, "A resource's URI looks like foundry://actors.")),
         };
-        let answer = outcome.map_err(|error| match error.code {
-            Code::UnknownTool => {
-                ErrorData::resource_not_found(error.to_string(), Some(serde_json::json!({"uri": params.uri})))
-            }
-            _ => ErrorData::internal_error(error.to_string(), serde_json::to_value(&error).ok()),
-        })?;
+        let answer = outcome.map_err(|error| resource_error(&error, &params.uri))?;
         let contents = ResourceContents::text(answer.json.get(), params.uri).with_mime_type(listing::RESOURCE_TYPE);
         Ok(ReadResourceResult::new(vec![contents]).with_cache_scope(CacheScope::Private).into())
+    }
+}
+
+fn resource_error(error: &Error, uri: &str) -> ErrorData {
+    match error.code {
+        Code::UnknownTool => ErrorData::resource_not_found(error.to_string(), Some(serde_json::json!({"uri": uri}))),
+        _ => ErrorData::internal_error(error.to_string(), serde_json::to_value(error).ok()),
     }
 }

@@ -5,6 +5,7 @@ mod handler;
 mod http;
 mod listing;
 mod stdio;
+mod subscriptions;
 
 use std::sync::Arc;
 

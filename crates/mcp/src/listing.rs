@@ -10,7 +10,11 @@ pub fn tool(listing: Listing) -> Tool {
         .with_title(listing.title)
         .with_raw_output_schema(listing.output_schema)
         .with_annotations(
-            ToolAnnotations::new().read_only(reads).destructive(!reads).idempotent(reads).open_world(false),
+            ToolAnnotations::new()
+                .read_only(reads)
+                .destructive(listing.effect == Effect::Write)
+                .idempotent(reads)
+                .open_world(false),
         )
 }
 

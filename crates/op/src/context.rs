@@ -4,7 +4,7 @@ use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Limits, Notices, Result};
+use crate::{Error, Limits, Notices, Past, Result};
 
 /// How far a slow call has come.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,6 +16,9 @@ pub type ProgressSink = Arc<dyn Fn(Progress) + Send + Sync>;
 
 /// The pipeline's side of [`Context::confirm`].
 pub type Confirm = Box<dyn Fn(Vec<String>) -> BoxFuture<'static, Result<()>> + Send + Sync>;
+
+/// Finds a write that can be taken back: the one with this id, or else the caller's last.
+pub type History = Box<dyn Fn(Option<i64>) -> BoxFuture<'static, Result<Past>> + Send + Sync>;
 
 /// One caller's way into each game, found by type so that this crate knows no game.
 #[derive(Default)]
@@ -37,11 +40,27 @@ pub struct Context {
     pub patient: bool,
     pub limits: Limits,
     pub confirm: Option<Confirm>,
+    /// Only for an operation that follows others.
+    pub history: Option<History>,
+    /// The id of a running write's activity entry.
+    pub entry: Option<i64>,
+    /// Starts as the plan's. A write corrects it to what really happened.
+    pub reversal: Mutex<Option<String>>,
 }
 
 impl Context {
     pub fn new(services: Arc<Services>, progress: Option<ProgressSink>, patient: bool) -> Self {
-        Self { services, progress, notices: Mutex::default(), patient, limits: Limits::default(), confirm: None }
+        Self {
+            services,
+            progress,
+            notices: Mutex::default(),
+            patient,
+            limits: Limits::default(),
+            confirm: None,
+            history: None,
+            entry: None,
+            reversal: Mutex::default(),
+        }
     }
 
     /// Asks again in the middle of a write, now that the real numbers are known. Where policy would not
@@ -66,6 +85,11 @@ impl Context {
     /// Says that the answer comes from data that may be out of date.
     pub fn mark_stale(&self, reason: impl Into<String>) {
         self.notices.lock().stale = Some(reason.into());
+    }
+
+    /// Takes that back, for a call that has waited until the data was current.
+    pub fn mark_fresh(&self) {
+        self.notices.lock().stale = None;
     }
 
     /// Says that the answer may lack something, and why.

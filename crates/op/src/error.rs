@@ -14,6 +14,8 @@ pub enum Code {
     UnknownTool,
     NotFound,
     Ambiguous,
+    /// Someone else has changed what the call would.
+    Conflict,
     Denied,
     AwaitingApproval,
     /// A write was sent, and whether it happened is not known.

@@ -17,11 +17,11 @@ pub mod text;
 
 pub use amount::Amount;
 pub use answer::{ANSWER_LIMIT, Answer, Notices};
-pub use context::{Confirm, Context, Progress, ProgressSink, Services};
+pub use context::{Confirm, Context, History, Progress, ProgressSink, Services};
 pub use error::{Awaited, Code, Error, Result};
 pub use json::Json;
 pub use operation::{Arguments, Definition, Listing, NoInput, Operation, Planned, Prepared, Toolset};
 pub use page::{Budget, Window};
-pub use plan::{AllowList, Dimension, Limits, Plan, Target};
+pub use plan::{AllowList, Dimension, Limits, Past, Plan, Target};
 pub use service::{Choice, Question, Request, Service};
 pub use spec::{Effect, Risk, Spec};

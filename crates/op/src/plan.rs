@@ -2,12 +2,12 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, text};
+use crate::{Effect, Error, Result, Spec, text};
 
 /// A kind of thing that a policy can list.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Dimension {
     Actors,
@@ -43,7 +43,7 @@ impl Dimension {
 }
 
 /// One thing that a call reaches, as the game knows it and not as the caller named it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Target {
     pub dimension: Dimension,
     pub id: String,
@@ -64,9 +64,30 @@ pub struct Plan {
     pub subjects: Vec<String>,
     /// For the person who is asked, a line for each change: `Goblin: HP 7 → 2`.
     pub preview: Vec<String>,
+    /// What else this call amounts to. The policy for each holds as well as its own.
+    pub needs: Vec<Spec>,
+    /// What was prepared changes nothing, so nobody is asked.
+    pub is_dry_run: bool,
+    /// How to take it back, in a form that only its game reads. It is on disk before the write runs.
+    pub reversal: Option<String>,
+    /// The activity entry that it takes back.
+    pub undoes: Option<i64>,
+}
+
+/// An earlier write, as the log has it.
+pub struct Past {
+    pub id: i64,
+    pub tool: String,
+    pub reversal: String,
+    /// If not, any part of it may or may not have happened.
+    pub is_complete: bool,
 }
 
 impl Plan {
+    pub fn needs_write(&self) -> bool {
+        self.needs.iter().any(|spec| spec.effect == Effect::Write)
+    }
+
     /// Whether an approval of one holds for the other.
     pub fn has_same_reach(&self, other: &Self) -> bool {
         fn identity(target: &Target) -> (Dimension, &str) {

@@ -52,6 +52,9 @@ pub trait Service: Send + Sync + 'static {
     /// Dropping the future cancels a read, or the wait for a write.
     fn call(&self, request: Request, progress: Option<ProgressSink>) -> BoxFuture<'_, Result<Answer>>;
 
+    /// A resource's version, as soon as that is not `known`, or after a while in any case.
+    fn watch(&self, uri: String, known: Option<String>) -> BoxFuture<'_, Result<String>>;
+
     /// Passes on what the client's user said to a [`Question`].
     fn reply(&self, approval_id: String, choice: Choice) -> BoxFuture<'_, Result<()>>;
 }

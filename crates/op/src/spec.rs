@@ -8,6 +8,8 @@ use crate::{Dimension, Listing};
 pub enum Effect {
     Read,
     Write,
+    /// A read, unless its plan needs a write.
+    Either,
 }
 
 /// What it takes to open an operation where no rule speaks.
@@ -38,8 +40,10 @@ pub struct Spec {
     pub capability: &'static str,
     /// The policy's lists that apply to it. Under such a list, its plan must name what it reaches.
     pub reaches: &'static [Dimension],
-    /// It leaves out of its answer whatever those lists exclude, and so needs no plan.
-    pub hides_excluded: bool,
+    /// A plan without such a target passes: it hides what the lists exclude, or this call has none of that kind.
+    pub may_reach_none: bool,
+    /// The writes that it can stand in for. It is offered only while one of them is.
+    pub follows: &'static [Spec],
     /// The parameter that says how many results to return, if any.
     pub count: Option<&'static str>,
     /// The CLI's word for it, after the toolset's name. Empty for a resource.
@@ -58,7 +62,8 @@ impl Spec {
         risk: Risk::Harmless,
         capability: "",
         reaches: &[],
-        hides_excluded: false,
+        may_reach_none: false,
+        follows: &[],
         count: None,
         command: "",
         positional: None,

@@ -99,6 +99,10 @@ fn merge(target: &mut Value, change: &Value) {
             merge(&mut target[first], &json!({rest: value}));
         } else if key.starts_with("-=") || value["__$OPERATOR$__"] == "ForcedDeletion" {
             own.shift_remove(key.trim_start_matches("-="));
+        } else if let Some(key) = key.strip_prefix("==") {
+            target[key] = value.clone();
+        } else if value["__$OPERATOR$__"] == "ForcedReplacement" {
+            target[key] = value["value"].clone();
         } else {
             merge(&mut target[key], value);
         }

@@ -1,4 +1,4 @@
-//! The join page and the login.
+//! The join page, the login, the status and the REST module.
 
 use axum::{
     Json, Router,
@@ -14,7 +14,26 @@ use crate::Server;
 const NO_WORLD: &str = "<!DOCTYPE html><title>No Active Game</title>";
 
 pub fn router(server: &Server) -> Router {
-    Router::new().route(&format!("{}/join", server.options.prefix), get(page).post(join)).with_state(server.clone())
+    let path = |path: &str| format!("{}{path}", server.options.prefix);
+    let api = Router::new()
+        .route(&path("/api/status"), get(status))
+        .route(&path("/api/diagnostics/{name}"), get(diagnostics));
+    api.route(&path("/join"), get(page).post(join)).with_state(server.clone())
+}
+
+async fn status(State(server): State<Server>) -> Json<Value> {
+    let (generation, build) = server.options.build;
+    Json(json!({"active": !server.state.lock().world.is_null(), "version": format!("{generation}.{build}")}))
+}
+
+async fn diagnostics(State(server): State<Server>, headers: HeaderMap) -> Response {
+    match &server.state.lock().rest_module {
+        None => StatusCode::NOT_FOUND.into_response(),
+        Some((key, _)) if headers.get("x-api-key").is_none_or(|given| given != key) => {
+            StatusCode::UNAUTHORIZED.into_response()
+        }
+        Some((_, logs)) => Json(json!({"status": "healthy", "logs": logs})).into_response(),
+    }
 }
 
 pub fn session_cookie(headers: &HeaderMap) -> Option<&str> {

@@ -38,6 +38,8 @@ pub struct State {
     pub passwords: HashMap<String, String>,
     /// The documents of each compendium, by its id.
     pub packs: HashMap<String, Vec<Value>>,
+    /// The REST module's key, and its log.
+    pub rest_module: Option<(&'static str, Value)>,
     /// How long the world takes to send, after it was copied.
     pub world_delay: Duration,
     pub login_attempts: usize,

@@ -48,6 +48,7 @@ words!(Decision {
     Expired = "expired",
     /// A request, an unused approval or a session's leave was taken back.
     Withdrawn = "withdrawn",
+    DryRun = "dry_run",
     /// It came back for the result of a write that was already running.
     Repeat = "repeat",
     /// It failed before there was anything to decide.
@@ -146,6 +147,9 @@ pub struct Row {
     /// The error, or where a person answered.
     pub note: String,
     pub duration_ms: f64,
+    pub can_undo: bool,
+    /// The entry that took it back.
+    pub undone_by: Option<i64>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -18,10 +18,12 @@ use std::{
 
 pub(crate) use entry::Entry;
 pub use entry::{Decision, Filter, Kind, Outcome, Row};
-use gamewarden_op::{Error, Result};
+use gamewarden_op::{Error, History, Result};
 use parking_lot::Mutex;
 pub(crate) use record::Record;
 use store::Store;
+
+use crate::Identity;
 
 const GATHERING: Duration = Duration::from_millis(250);
 /// Far more than callers can make while one batch is written. It bounds memory while the log is unusable.
@@ -80,6 +82,14 @@ impl Activity {
     /// Oldest first.
     pub async fn query(self: &Arc<Self>, filter: Filter) -> Result<Vec<Row>> {
         self.with_store(move |store| store.query(&filter)).await
+    }
+
+    pub(crate) fn history_of(self: &Arc<Self>, identity: &Arc<Identity>) -> History {
+        let (activity, identity) = (self.clone(), identity.clone());
+        Box::new(move |id| {
+            let (activity, identity) = (activity.clone(), identity.clone());
+            Box::pin(async move { activity.with_store(move |store| store.past(&identity, id)).await? })
+        })
     }
 
     /// Runs `work` off the async threads, once what has gathered is in the database.

@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
-use gamewarden_op::{Answer, Code, Error, Request, Result, text};
+use gamewarden_op::{Answer, Code, Context, Error, Plan, Request, Result, text};
 
 use super::{Activity, Decision, Entry, Kind, Outcome};
 use crate::{Caller, validate::LARGEST_ARGUMENTS};
@@ -37,8 +37,15 @@ impl Record {
         Self { activity: activity.clone(), started: Instant::now(), entry: Some(entry), has_asked: false }
     }
 
-    pub fn preview(&mut self, lines: &[String]) {
-        self.entry.iter_mut().for_each(|entry| entry.preview = lines.join("\n"));
+    pub fn plan(&mut self, plan: &Plan) {
+        if let Some(entry) = &mut self.entry {
+            entry.preview = plan.preview.join("\n");
+            entry.kind = if plan.needs_write() { Kind::Write } else { entry.kind };
+        }
+    }
+
+    pub fn rehearse(&mut self) {
+        self.decide(Decision::DryRun, None);
     }
 
     pub fn decide(&mut self, decision: Decision, approval: Option<String>) {
@@ -63,16 +70,23 @@ impl Record {
     }
 
     /// Runs a write, with its intent on disk first. One that cannot be logged does not run.
-    pub async fn write(mut self, work: impl Future<Output = Result<Answer>>) -> Result<Answer> {
+    pub async fn write(
+        mut self,
+        plan: Plan,
+        mut cx: Context,
+        work: impl AsyncFnOnce(&Context) -> Result<Answer>,
+    ) -> Result<Answer> {
         let mut entry = self.entry.take().ok_or_else(|| Error::failed("The call has already been logged."))?;
         entry.outcome = Outcome::Running;
-        let logged = self.activity.with_store(move |store| Ok((store.intend(&entry)?, entry))).await;
-        let (id, mut entry) =
+        let logged = self.activity.with_store(move |store| Ok((store.intend(&entry, &plan)?, entry, plan))).await;
+        let (id, mut entry, plan) =
             logged.map_err(|error| Error { message: format!("Nothing was done. {}", error.message), ..error })?;
-        let outcome = work.await;
+        (cx.entry, *cx.reversal.get_mut()) = (Some(id), plan.reversal);
+        let outcome = work(&cx).await;
+        let (reversal, undoes) = (cx.reversal.into_inner(), plan.undoes);
         conclude(&mut entry, &outcome);
         entry.duration = self.started.elapsed();
-        if let Err(error) = self.activity.with_store(move |store| store.conclude(id, &entry)).await {
+        if let Err(error) = self.activity.with_store(move |store| store.conclude(id, &entry, reversal, undoes)).await {
             tracing::warn!("{}", error.message);
         }
         outcome
@@ -80,7 +94,9 @@ impl Record {
 }
 
 fn conclude(entry: &mut Entry, outcome: &Result<Answer>) {
-    let Err(error) = outcome else { return entry.outcome = Outcome::Ok };
+    let Err(error) = outcome else {
+        return entry.outcome = if entry.decision == Decision::DryRun { Outcome::NotRun } else { Outcome::Ok };
+    };
     entry.note.clone_from(&error.message);
     let was_let_in = !matches!(entry.decision, Decision::None | Decision::Awaiting | Decision::Declined);
     entry.outcome = match error.code {

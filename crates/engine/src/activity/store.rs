@@ -2,20 +2,23 @@
 
 use std::{fmt::Display, path::Path};
 
-use gamewarden_op::{Error, Result};
-use rusqlite::{Connection, named_params, params};
+use gamewarden_op::{Code, Error, Past, Plan, Result};
+use rusqlite::{Connection, OptionalExtension, named_params, params};
 
 use super::{Decision, Entry, Filter, Kind, Outcome, Row, milliseconds};
+use crate::Identity;
 
 /// Each brings the database to the next `user_version`. One that has been released never changes.
 const MIGRATIONS: [&str; 1] = ["
     CREATE TABLE activity (
         id INTEGER PRIMARY KEY, shelf INTEGER NOT NULL, at INTEGER NOT NULL, kind TEXT NOT NULL,
         caller TEXT NOT NULL, client TEXT, tool TEXT NOT NULL, arguments TEXT NOT NULL, preview TEXT NOT NULL,
-        decision TEXT NOT NULL, approval TEXT, outcome TEXT NOT NULL, note TEXT NOT NULL, microseconds INTEGER NOT NULL
+        decision TEXT NOT NULL, approval TEXT, outcome TEXT NOT NULL, note TEXT NOT NULL, microseconds INTEGER NOT NULL,
+        session TEXT, is_undo INTEGER NOT NULL DEFAULT 0, undone_by INTEGER, reversal TEXT
     ) STRICT;
     CREATE INDEX activity_by_shelf ON activity (shelf, id);
     CREATE INDEX activity_running ON activity (id) WHERE outcome = 'running';
+    CREATE INDEX activity_reversible ON activity (id) WHERE reversal IS NOT NULL;
 "];
 
 /// Each shelf keeps its own last entries, so that no flood of reads or denials pushes out a write.
@@ -27,6 +30,8 @@ enum Shelf {
 }
 
 const KEPT: [(Shelf, i64); 3] = [(Shelf::Routine, 10_000), (Shelf::Refused, 10_000), (Shelf::Done, 50_000)];
+/// One can hold a whole deleted document.
+const REVERSALS_KEPT: i64 = 2_000;
 const BETWEEN_TRIMS: usize = 1_000;
 const MOST_ROWS: u32 = 500;
 
@@ -72,10 +77,14 @@ impl Store {
             return Ok(());
         }
         let change = self.db.transaction()?;
-        entries.iter().try_for_each(|entry| insert(&change, entry))?;
+        entries.iter().try_for_each(|entry| insert(&change, entry, None))?;
         self.untrimmed += entries.len();
         if self.untrimmed >= BETWEEN_TRIMS {
             self.untrimmed = 0;
+            let newest_to_go = "SELECT id FROM activity WHERE reversal IS NOT NULL ORDER BY id DESC LIMIT 1 OFFSET ?";
+            let forget =
+                format!("UPDATE activity SET reversal = NULL WHERE reversal IS NOT NULL AND id <= ({newest_to_go})");
+            change.execute(&forget, [REVERSALS_KEPT])?;
             for (shelf, kept) in KEPT {
                 let newest_to_go = "SELECT id FROM activity WHERE shelf = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2";
                 change.execute(
@@ -88,26 +97,70 @@ impl Store {
     }
 
     /// Returns the entry's id once it would survive a power cut.
-    pub fn intend(&mut self, entry: &Entry) -> rusqlite::Result<i64> {
+    pub fn intend(&mut self, entry: &Entry, plan: &Plan) -> rusqlite::Result<i64> {
         self.db.execute_batch("PRAGMA synchronous = FULL")?;
-        insert(&self.db, entry)?;
+        insert(&self.db, entry, Some(plan))?;
         self.db.execute_batch("PRAGMA synchronous = NORMAL")?;
         self.untrimmed += 1;
         Ok(self.db.last_insert_rowid())
     }
 
-    pub fn conclude(&self, id: i64, entry: &Entry) -> rusqlite::Result<()> {
+    pub fn conclude(
+        &mut self,
+        id: i64,
+        entry: &Entry,
+        reversal: Option<String>,
+        undoes: Option<i64>,
+    ) -> rusqlite::Result<()> {
         let [.., note] = entry.redacted();
-        let mut update =
-            self.db.prepare_cached("UPDATE activity SET outcome = ?, note = ?, microseconds = ? WHERE id = ?")?;
-        update.execute(params![entry.outcome.word(), note, entry.duration.as_micros() as i64, id]).map(drop)
+        let change = self.db.transaction()?;
+        change
+            .prepare_cached("UPDATE activity SET outcome = ?, note = ?, microseconds = ?, reversal = ? WHERE id = ?")?
+            .execute(params![entry.outcome.word(), note, entry.duration.as_micros() as i64, reversal, id])?;
+        if let Some(undone) = undoes.filter(|_| entry.outcome == Outcome::Ok) {
+            change.execute("UPDATE activity SET undone_by = ?, reversal = NULL WHERE id = ?", [id, undone])?;
+        }
+        change.commit()
+    }
+
+    /// Without an id, the caller's last write that still stands. Its own session's come before earlier sessions'.
+    pub fn past(&self, caller: &Identity, id: Option<i64>) -> rusqlite::Result<Result<Past>> {
+        let last = || {
+            let standing = "SELECT id FROM activity INDEXED BY activity_reversible
+                WHERE reversal IS NOT NULL AND NOT is_undo AND caller = ?1
+                    AND (session = ?2 OR NOT EXISTS (SELECT 1 FROM activity WHERE shelf = ?3 AND session = ?2 AND caller = ?1))
+                ORDER BY id DESC LIMIT 1";
+            self.db
+                .query_row(standing, params![caller.name, caller.session, Shelf::Done as i64], |row| row.get(0))
+                .optional()
+        };
+        let missing = |message: String| {
+            Ok(Err(Error::new(Code::NotFound, message)
+                .hint("A write's answer has its activityId, and `gamewarden activity --kind write` lists them.")))
+        };
+        let Some(id) = id.map_or_else(last, |id| Ok(Some(id)))? else {
+            return missing("This caller has no write left to undo.".into());
+        };
+        let query = "SELECT tool, reversal, outcome, undone_by FROM activity WHERE id = ?";
+        let found = self
+            .db
+            .query_row(query, [id], |row| <(String, Option<String>, String, Option<i64>)>::try_from(row))
+            .optional()?;
+        match found {
+            Some((.., Some(by))) => missing(format!("Entry {id} has already been undone, by entry {by}.")),
+            Some((tool, Some(reversal), outcome, _)) if outcome != Outcome::Running.word() => {
+                Ok(Ok(Past { id, tool, reversal, is_complete: outcome == Outcome::Ok.word() }))
+            }
+            _ => missing(format!("Entry {id} is not a write that can be undone.")),
+        }
     }
 
     pub fn query(&self, filter: &Filter) -> rusqlite::Result<Vec<Row>> {
         let order = if filter.after.is_some() { "ASC" } else { "DESC" };
         let mut query = self.db.prepare_cached(&format!(
             "SELECT id, strftime('%Y-%m-%dT%H:%M:%fZ', at / 1000.0, 'unixepoch'), kind, caller, client, tool, arguments,
-                preview, decision, approval, outcome, note, microseconds
+                preview, decision, approval, outcome, note, microseconds,
+                reversal IS NOT NULL AND outcome != 'running', undone_by
             FROM activity WHERE id > :after AND id < :before AND at >= :since
                 AND (:ids IS NULL OR id IN (SELECT value FROM json_each(:ids)))
                 AND kind = coalesce(:kind, kind) AND decision = coalesce(:decision, decision)
@@ -137,10 +190,12 @@ impl Store {
     }
 }
 
-fn insert(db: &Connection, entry: &Entry) -> rusqlite::Result<()> {
+fn insert(db: &Connection, entry: &Entry, plan: Option<&Plan>) -> rusqlite::Result<()> {
     let shelf = match (entry.kind, entry.decision, entry.outcome) {
         (_, _, Outcome::Running) => Shelf::Done,
-        (_, Decision::Denied | Decision::Awaiting | Decision::Expired, _) => Shelf::Refused,
+        (_, Decision::Denied | Decision::Awaiting | Decision::Expired | Decision::Withdrawn | Decision::DryRun, _) => {
+            Shelf::Refused
+        }
         (Kind::Approval, ..) => Shelf::Done,
         (Kind::Write, ..) => Shelf::Refused,
         (Kind::Read, ..) => Shelf::Routine,
@@ -148,7 +203,8 @@ fn insert(db: &Connection, entry: &Entry) -> rusqlite::Result<()> {
     let [tool, arguments, preview, note] = entry.redacted();
     let mut insert = db.prepare_cached(
         "INSERT INTO activity (shelf, at, kind, caller, client, tool, arguments, preview, decision, approval, outcome,
-            note, microseconds) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            note, microseconds, session, reversal, is_undo)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce((SELECT NOT is_undo FROM activity WHERE id = ?), 0))",
     )?;
     insert
         .execute(params![
@@ -165,6 +221,9 @@ fn insert(db: &Connection, entry: &Entry) -> rusqlite::Result<()> {
             entry.outcome.word(),
             note,
             entry.duration.as_micros() as i64,
+            plan.map(|_| &entry.identity.session),
+            plan.and_then(|plan| plan.reversal.as_ref()),
+            plan.and_then(|plan| plan.undoes),
         ])
         .map(drop)
 }
@@ -184,6 +243,8 @@ fn read_row(row: &rusqlite::Row<'_>) -> rusqlite::Result<Row> {
         outcome: row.get(10)?,
         note: row.get(11)?,
         duration_ms: row.get::<_, i64>(12)? as f64 / 1000.0,
+        can_undo: row.get(13)?,
+        undone_by: row.get(14)?,
     })
 }
 

@@ -92,10 +92,8 @@ impl Engine {
         let policy = self.policy.current();
         let mut queue = self.queue();
         let is_denied = |ticket: &Ticket| {
-            let spec = &ticket.call.definition.spec;
-            let permits = |verdict: crate::policy::Verdict| {
-                ticket.is_mid_run || verdict.check(spec, &ticket.state.lock().plan).is_ok()
-            };
+            let permits =
+                |verdict| ticket.is_mid_run || ticket.call.judge(&policy, verdict, &ticket.state.lock().plan).is_ok();
             ticket.status() == Status::Pending && !ticket.call.verdict(&policy).is_ok_and(permits)
         };
         queue.withdraw("The policy no longer permits it.", is_denied);
@@ -120,7 +118,7 @@ impl Engine {
         let ticket = find(&queue, id)?;
         let call = &ticket.call;
         if !ticket.choices().contains(&choice) {
-            return Err(Error::invalid(format!("{} is critical, so it asks every time.", call.tool()))
+            return Err(Error::invalid(format!("That answer is not offered for {}.", call.tool()))
                 .hint("Approve it once, or decline."));
         }
         if choice != Choice::Decline {

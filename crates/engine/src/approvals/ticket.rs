@@ -16,6 +16,8 @@ pub struct Ticket {
     pub call: Arc<Call>,
     /// Asked by an operation that is already running. No retry can use it.
     pub is_mid_run: bool,
+    /// Another rule than its tool's may be the one that asks.
+    has_needs: bool,
     pub asked_at: SystemTime,
     /// The calls that wait on it now.
     pub waiters: AtomicUsize,
@@ -40,13 +42,22 @@ pub enum Status {
 
 impl Ticket {
     pub fn new(call: Arc<Call>, plan: Plan, is_mid_run: bool) -> Self {
+        let has_needs = !plan.needs.is_empty();
         let state = Mutex::new(State {
             status: Status::Pending,
             plan,
             expires: Instant::now() + LIFETIME,
             answered_under: None,
         });
-        Self { id: secret::random::<6>(), call, is_mid_run, asked_at: SystemTime::now(), waiters: 0.into(), state }
+        Self {
+            id: secret::random::<6>(),
+            call,
+            is_mid_run,
+            has_needs,
+            asked_at: SystemTime::now(),
+            waiters: 0.into(),
+            state,
+        }
     }
 
     pub fn status(&self) -> Status {
@@ -56,6 +67,7 @@ impl Ticket {
     pub fn choices(&self) -> Vec<Choice> {
         match self.call.definition.spec.risk {
             Risk::Critical => vec![Choice::Once, Choice::Decline],
+            _ if self.has_needs => vec![Choice::Once, Choice::Session, Choice::Decline],
             _ => vec![Choice::Once, Choice::Session, Choice::Always, Choice::Decline],
         }
     }

@@ -38,7 +38,7 @@ impl Policy {
         let mut verdict = Verdict::default();
         let sound = self.add_terms(scope, spec, &mut verdict);
         let Some(fault) = &self.fault else { return sound.map(|()| verdict) };
-        let is_plain_read = spec.effect == Effect::Read && spec.risk == Risk::Harmless;
+        let is_plain_read = spec.effect != Effect::Write && spec.risk == Risk::Harmless;
         let was_open = self.last_good.iter().all(|earlier| earlier.add_terms(scope, spec, &mut verdict).is_ok());
         if is_plain_read && sound.is_ok() && was_open {
             return Ok(verdict);
@@ -80,6 +80,10 @@ impl Policy {
             (Mode::Deny, ground) => return Err(self.denial(spec, &ground)),
             (mode, _) => verdict.asks |= mode == Mode::Ask,
         }
+        if !spec.follows.is_empty() && spec.follows.iter().all(|write| self.mode(scope, write).0 == Mode::Deny) {
+            return Err(Error::denied(format!("{} is off, as is every write that it stands in for.", spec.name))
+                .hint("A person can grant those in `gamewarden dashboard`, or with `gamewarden policy set`."));
+        }
         let rules = self.rules_for(spec);
         let lists = spec.reaches.iter().filter_map(|dimension| {
             rules.clone().flat_map(|rule| &rule.lists).find(|list| list.dimension == *dimension)
@@ -89,12 +93,7 @@ impl Policy {
         verdict.limits.max_results = most.into_iter().chain(verdict.limits.max_results).min();
         let rate =
             rules.clone().find_map(|rule| Some(Rate { per_minute: rule.calls_per_minute?, rule: rule.title.clone() }));
-        if let Some(rate) = rate {
-            match verdict.rates.iter_mut().find(|known| known.rule == rate.rule) {
-                Some(known) => known.per_minute = known.per_minute.min(rate.per_minute),
-                None => verdict.rates.push(rate),
-            }
-        }
+        rate.into_iter().for_each(|rate| verdict.add_rate(rate));
         Ok(())
     }
 
@@ -116,6 +115,14 @@ impl Policy {
 }
 
 impl Verdict {
+    /// A rule is spent once for a call, however many ways it covers it.
+    pub(crate) fn add_rate(&mut self, rate: Rate) {
+        match self.rates.iter_mut().find(|known| known.rule == rate.rule) {
+            Some(known) => known.per_minute = known.per_minute.min(rate.per_minute),
+            None => self.rates.push(rate),
+        }
+    }
+
     /// Refuses to return more results than the policy allows, and lowers a default that is above that.
     pub fn capped(&self, definition: &Definition, arguments: &Arguments) -> Result<Option<Arguments>> {
         let (Some(most), Some(parameter)) = (self.limits.max_results, definition.spec.count) else { return Ok(None) };
@@ -133,7 +140,7 @@ impl Verdict {
     /// Holds what a call resolved to against the policy's lists.
     pub fn check(&self, spec: &Spec, plan: &Plan) -> Result<()> {
         plan.targets.iter().try_for_each(|target| self.limits.permit(target))?;
-        let is_reached = |dimension| spec.hides_excluded || plan.targets.iter().any(|it| it.dimension == dimension);
+        let is_reached = |dimension| spec.may_reach_none || plan.targets.iter().any(|it| it.dimension == dimension);
         let unreached = self.limits.lists.iter().find(|list| !is_reached(list.dimension));
         unreached.map_or(Ok(()), |list| Err(list.denial("it reaches none of them")))
     }

@@ -76,6 +76,9 @@ impl Policy {
                     Ground::Rule(rule) => format!("{} on line {} of policy.toml says so.", rule.title, rule.line),
                     Ground::Switch(name) => format!("The {name} switch is on."),
                     Ground::Client => "No rule speaks, and this client's own settings enable it.".into(),
+                    Ground::Default if !spec.follows.is_empty() => {
+                        "Each call passes the policy of the write that it reverses.".into()
+                    }
                     Ground::Default => "It is on by default.".into(),
                 };
                 if spec.risk == Risk::Critical {

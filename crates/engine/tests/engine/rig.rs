@@ -59,6 +59,7 @@ impl Rig {
             scope,
             services: Arc::new(services),
             patient: false,
+            is_person: false,
             alert: Box::new(move |_| _ = alerts.fetch_add(1, Ordering::Relaxed)),
         };
         Seat { engine: self.engine.clone(), caller: Arc::new(caller) }

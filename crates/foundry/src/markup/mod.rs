@@ -1,10 +1,12 @@
 //! Foundry's rich text: HTML, with secret blocks and inline "enrichers" such as `@UUID[…]`.
 
+mod compose;
 mod enricher;
 mod secrets;
 mod tokens;
 mod writer;
 
+pub use compose::{escape, from_markdown, hazard};
 pub use enricher::{Enricher, Sigil};
 pub use secrets::{Hide, strip_secrets};
 pub use writer::escape_markdown;

@@ -51,9 +51,13 @@ impl<'a> Http<'a> {
         Ok(response)
     }
 
-    pub async fn body(&self, mut response: Response) -> Result<String> {
+    pub async fn body(&self, response: Response) -> Result<String> {
+        self.body_within(response, LONGEST_BODY).await
+    }
+
+    pub async fn body_within(&self, mut response: Response, bytes: usize) -> Result<String> {
         let mut body = Vec::new();
-        while body.len() < LONGEST_BODY
+        while body.len() < bytes
             && let Some(chunk) = response.chunk().await.map_err(|error| self.explain(error))?
         {
             body.extend_from_slice(&chunk);

@@ -6,5 +6,6 @@ mod packet;
 mod socket;
 mod tls;
 
+pub use http::Http;
 pub use login::log_in;
 pub use socket::{Incoming, Payload, Socket};

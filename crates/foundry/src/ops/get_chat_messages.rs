@@ -35,20 +35,20 @@ pub struct Output {
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Message {
-    id: String,
+pub struct Message {
+    pub id: String,
     time: String,
-    speaker: String,
+    pub speaker: String,
     /// The user who sent it, when they spoke as someone else.
     #[serde(skip_serializing_if = "Option::is_none")]
     user: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    whisper_to: Option<Box<str>>,
+    pub whisper_to: Option<Box<str>>,
     #[serde(skip_serializing_if = "is_false")]
     blind: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    rolls: Option<Box<str>>,
-    text: String,
+    pub rolls: Option<Box<str>>,
+    pub text: String,
 }
 
 pub struct GetChatMessages;
@@ -97,7 +97,7 @@ impl Operation for GetChatMessages {
     }
 }
 
-fn describe(view: &View<'_>, prose: &mut Prose<'_, '_>, message: Seen<'_>) -> Message {
+pub fn describe(view: &View<'_>, prose: &mut Prose<'_, '_>, message: Seen<'_>) -> Message {
     let json = view.open(message).unwrap_or_default();
     let user_name = |id: &str| view.get(Kind::User, id).map_or("unknown".into(), |user| user.name().to_string());
     let author = user_name(json.text("author"));

@@ -1,15 +1,11 @@
-use gamewarden_op::{Context, Dimension, Plan, Planned, Result, Spec};
+use gamewarden_op::{Json, Result, Spec};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::{
-    Table,
-    session::Pen,
-    write::{
-        Edit,
-        attributes::{self, Change},
-    },
+    sheet::System,
+    write::{Draft, Write, attributes},
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -23,19 +19,15 @@ pub struct Input {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Output {
-    name: String,
     uuid: String,
-    changes: Vec<Change>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    note: Option<String>,
 }
 
 pub struct UpdateActorAttributes;
 
-impl Planned for UpdateActorAttributes {
+impl Write for UpdateActorAttributes {
     type Input = Input;
-    type Prepared = (Pen, Edit, Output);
     type Output = Output;
 
     const SPEC: Spec = Spec {
@@ -43,39 +35,30 @@ impl Planned for UpdateActorAttributes {
         title: "Change an actor's values",
         description: "Set stored values of an actor or token, such as attributes.hp.value, attributes.hp.temp, \
             currency.gp or spells.spell1.value. Values are absolute. Each path must exist, keep its type and stay in bounds.",
-        capability: "foundry.write.actor",
-        reaches: &[Dimension::Actors, Dimension::Scenes],
         command: "update-actor",
         positional: Some("actorId"),
-        ..Spec::WRITE
+        ..super::ACTOR_WRITE
     };
 
-    async fn plan(cx: &Context, input: Input) -> Result<(Plan, Self::Prepared)> {
-        let (pen, (plan, edit, output)) = Table::draft(cx, |view| {
-            let subject = view.subject(&input.actor_id, &cx.limits)?;
-            let changes = attributes::check(view.about().system, &subject, &input.patch)?;
-            let fields = changes.iter().map(|change| (format!("system.{}", change.path), json!(change.after)));
-            let edit = Edit::of_actor(&subject, fields.collect());
-            let note = (subject.heirs > 0).then(|| {
-                format!(
-                    "This is the shared actor behind {} unlinked tokens of the active scene, not one of them.",
-                    subject.heirs
-                )
-            });
-            let lines = changes.iter().map(|change| format!("{}: {}", subject.name, change.describe()));
-            let uuid = subject.uuid.to_string();
-            let plan = Plan {
-                preview: lines.chain(subject.whereabouts.clone()).chain(note.clone()).collect(),
-                targets: subject.targets,
-                subjects: vec![uuid.clone()],
-            };
-            Ok((plan, edit, Output { name: subject.name, uuid, changes, note }))
-        })
-        .await?;
-        Ok((plan, (pen, edit, output)))
-    }
-
-    async fn carry_out(_: &Context, (pen, edit, output): Self::Prepared) -> Result<Output> {
-        pen.send(&edit).await.map(|()| output)
+    fn draft(draft: &mut Draft<'_>, input: &Input) -> Result<Self::Output> {
+        let (subject, system) = (draft.actor(&input.actor_id)?, draft.view.about().system);
+        let changes = attributes::check(system, &subject, &input.patch)?;
+        draft.set_system(
+            &subject,
+            changes
+                .iter()
+                .filter(|it| it.before != it.after)
+                .map(|change| (change.path.clone(), json!(change.after)))
+                .collect(),
+        );
+        for change in &changes {
+            draft.change(&subject.name, change.label(), &change.before, &change.after);
+            if let (System::Dnd5e { .. }, "attributes.exhaustion", Json::Number(level)) =
+                (system, &*change.path, &change.after)
+            {
+                draft.match_exhaustion(&subject, *level as u32)?;
+            }
+        }
+        Ok(Output { uuid: subject.uuid.to_string() })
     }
 }

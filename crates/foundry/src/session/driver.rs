@@ -73,6 +73,10 @@ fn record_failure(shared: &Shared, login: &Login, error: Error) {
 pub fn publish(shared: &Arc<Shared>, world: World) -> impl FnOnce() + Send + use<> {
     let (mut load, mut replaced) = (0, None);
     shared.update(|state| {
+        // A reload on a live connection misses nothing.
+        if state.world.is_none() || state.failure.is_some() {
+            state.feed.begin_anew();
+        }
         replaced = state.world.replace(world);
         (state.stale_since, state.failure, state.loaded_at) = (None, None, Some(Timestamp::now()));
         state.activity = "Indexing the world's text";

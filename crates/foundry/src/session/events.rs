@@ -4,7 +4,7 @@ use gamewarden_op::{Code, Error, Json, Result};
 
 use crate::{
     net::Payload,
-    world::{Resync, Uuid, World},
+    world::{Happening, Resync, Uuid, World},
 };
 
 /// Applies one event through `edit`, which is called only for events that change the world.
@@ -28,6 +28,7 @@ pub fn interpret(
         }),
         "pause" => edit(&|world| {
             world.paused = *argument(1) == Json::Bool(true);
+            world.happenings.push(Happening::Pause(world.paused));
             Vec::new()
         }),
         // An open editor saved, and no change is broadcast for it.

@@ -14,7 +14,7 @@ use tokio::{
 
 use super::{
     driver,
-    events::{interpret, replies},
+    events::interpret,
     pen,
     state::{Command, Shared},
 };
@@ -34,7 +34,8 @@ enum Awaited {
     World,
     Document(Kind, String, Instant),
     Loan(Kind, oneshot::Sender<Result<Vec<Doc>>>),
-    Write(oneshot::Sender<Result<()>>),
+    Write(oneshot::Sender<Result<Payload>>),
+    CatchUp(oneshot::Sender<()>),
 }
 
 pub struct Follower<'a> {
@@ -80,6 +81,9 @@ impl<'a> Follower<'a> {
                         let request = get(key.kind, json!({"_id__in": ids}), Some(&key.pack));
                         self.ask(request, Awaited::Loan(key.kind, reply)).await.map(|()| Vec::new())?
                     }
+                    Some(Command::CatchUp(reply)) => {
+                        self.ask(get(Kind::Folder, json!({"_id": ""}), None), Awaited::CatchUp(reply)).await.map(|()| Vec::new())?
+                    }
                     Some(Command::Write(request, load, reply)) => self.write(request, load, reply).await.map(|()| Vec::new())?,
                 },
             };
@@ -94,7 +98,12 @@ impl<'a> Follower<'a> {
         Ok(())
     }
 
-    async fn write(&mut self, request: serde_json::Value, load: u64, reply: oneshot::Sender<Result<()>>) -> Result<()> {
+    async fn write(
+        &mut self,
+        request: serde_json::Value,
+        load: u64,
+        reply: oneshot::Sender<Result<Payload>>,
+    ) -> Result<()> {
         if self.backlog.is_some() || self.shared.state.read().loads != load || reply.is_closed() {
             _ = reply.send(Err(pen::not_sent()));
             return Ok(());
@@ -149,7 +158,7 @@ impl<'a> Follower<'a> {
     }
 
     fn apply(&mut self, payload: Payload) -> Result<Vec<Resync>> {
-        let resyncs = interpret(&payload, |change| self.shared.state.write().world.as_mut().map(change));
+        let resyncs = interpret(&payload, |change| self.shared.edit_world(change));
         self.backlog.iter_mut().for_each(|backlog| backlog.push(payload.clone()));
         resyncs
     }
@@ -158,15 +167,11 @@ impl<'a> Follower<'a> {
         match awaited {
             // The sender gets no broadcast of its own write.
             Awaited::Write(reply) => {
-                let outcome = outcome_of_write(&payload);
-                let resyncs = if outcome.as_ref().is_err_and(|it| it.code == Code::OutcomeUnknown) {
-                    Ok(vec![Resync::World])
-                } else {
-                    self.apply(payload)
-                };
-                _ = reply.send(outcome);
+                let resyncs = self.apply(payload.clone());
+                _ = reply.send(Ok(payload));
                 return resyncs;
             }
+            Awaited::CatchUp(reply) => _ = reply.send(()),
             Awaited::World => _ = self.parsing.spawn_blocking(move || World::load(&payload.text, payload.start + 1)),
             Awaited::Document(kind, id, _) => match documents(&payload) {
                 Ok(found) => {
@@ -191,6 +196,8 @@ impl<'a> Follower<'a> {
         for event in self.backlog.take().unwrap_or_default() {
             resyncs.extend(interpret(&event, |change| Some(change(&mut world)))?);
         }
+        // The copy that this one replaces has told of those.
+        world.happenings.clear();
         self.last_heard = Instant::now();
         tracing::info!("{}: loaded world {:?}", self.login.url, world.about.id);
         tokio::task::spawn_blocking(driver::publish(self.shared, world));
@@ -215,22 +222,4 @@ fn documents(ack: &Payload) -> Result<Vec<Json<'_>>> {
         Json::List(found) if reply.get("error").is_null() => Ok(found),
         _ => Err(unreadable(reply.first_text(&["error.message"]).unwrap_or("no reason given"))),
     }
-}
-
-fn outcome_of_write(ack: &Payload) -> Result<()> {
-    let json = ack.json().unwrap_or_default();
-    let replies = json.items().first().map_or(&[][..], replies);
-    let Some(own) = replies.iter().find(|reply| reply.is_object() && !reply.is_true("sideEffect")) else {
-        return Err(Error::new(Code::OutcomeUnknown, "Foundry's reply could not be read, so the outcome is unknown.")
-            .hint("Read the document before you repeat the call."));
-    };
-    if own.get("error").is_null() {
-        return Ok(());
-    }
-    let why = own.first_text(&["error.message", "error"]).unwrap_or("no reason given");
-    Err(Error::failed(format!(
-        "Foundry refused the change: {}.",
-        gamewarden_op::text::clip(why.trim_end_matches('.'), 300)
-    ))
-    .hint("Check this user's permissions in Foundry, and that the document still exists."))
 }

@@ -2,6 +2,7 @@
 
 mod driver;
 mod events;
+mod feed;
 mod follower;
 mod indexer;
 mod pen;

@@ -4,7 +4,7 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use tokio::sync::{mpsc, watch};
+use tokio::sync::mpsc;
 
 use super::{
     Connection, Table, driver,
@@ -23,16 +23,24 @@ struct Held {
 
 impl Sessions {
     /// Starts connecting if this login is new. It does not wait.
-    pub fn join(&self, Settings { source, as_user }: Settings) -> Table {
+    pub fn join(&self, settings: Settings) -> Table {
         let mut held = self.0.lock();
+        let source = &settings.source;
+        let neighbour = held.iter().find(|(other, _)| other.address() == source.address());
+        let turn = neighbour.map(|(_, held)| held.session.turn.clone()).unwrap_or_default();
         let held = held.entry(source.clone()).or_insert_with(|| {
-            let shared = Arc::new(Shared { source, state: Default::default(), milestones: watch::Sender::new(()) });
+            let (milestones, news) = Default::default();
+            let shared = Arc::new(Shared { source: source.clone(), state: Default::default(), milestones, news });
             let (commands, inbox) = mpsc::unbounded_channel();
             tokio::spawn(driver::run(shared.clone(), inbox));
-            Held { session: Arc::new(Session { shared, commands, turn: Arc::default() }), last_used: Instant::now() }
+            Held { session: Arc::new(Session { shared, commands, turn }), last_used: Instant::now() }
         });
         held.last_used = Instant::now();
-        Table::new(held.session.clone(), as_user)
+        Table::new(held.session.clone(), settings)
+    }
+
+    pub fn holds(&self, source: &Source) -> bool {
+        self.0.lock().contains_key(source)
     }
 
     /// Logs out of, and forgets the password of, each login that nobody has held for `idle`.

@@ -7,8 +7,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{mpsc, oneshot, watch};
 
+use super::{feed::Feed, pen::Turn};
 use crate::{
     Source,
+    net::Payload,
     view::PackKey,
     world::{Doc, World},
 };
@@ -19,7 +21,9 @@ pub enum Command {
     Reload,
     Fetch(PackKey, Vec<String>, oneshot::Sender<Result<Vec<Doc>>>),
     /// A `modifyDocument` request, to be sent only while the world is still of this load.
-    Write(serde_json::Value, u64, oneshot::Sender<Result<()>>),
+    Write(serde_json::Value, u64, oneshot::Sender<Result<Payload>>),
+    /// Answered once everything that the server has sent so far is in our copy.
+    CatchUp(oneshot::Sender<()>),
 }
 
 /// A connection's task runs for as long as someone holds its session.
@@ -27,7 +31,7 @@ pub struct Session {
     pub shared: Arc<Shared>,
     pub commands: mpsc::UnboundedSender<Command>,
     /// Held from a write's plan to its ack.
-    pub turn: Arc<tokio::sync::Mutex<()>>,
+    pub turn: Arc<Turn>,
 }
 
 pub struct Shared {
@@ -35,11 +39,14 @@ pub struct Shared {
     pub state: RwLock<State>,
     /// Ticks when a load or an index is finished, or an attempt fails.
     pub milestones: watch::Sender<()>,
+    /// Ticks when the feed grows.
+    pub news: watch::Sender<()>,
 }
 
 #[derive(Default)]
 pub struct State {
     pub world: Option<World>,
+    pub feed: Feed,
     /// Since when `world` has not been following the server.
     pub stale_since: Option<Timestamp>,
     /// Why the last attempt failed, until one succeeds.
@@ -55,6 +62,19 @@ impl Shared {
     pub fn update(&self, change: impl FnOnce(&mut State)) {
         change(&mut self.state.write());
         self.milestones.send_replace(());
+    }
+
+    /// Changes our copy, if there is one, and puts what that amounts to into the feed.
+    pub fn edit_world<T>(&self, change: impl FnOnce(&mut World) -> T) -> Option<T> {
+        let mut state = self.state.write();
+        let State { world, feed, .. } = &mut *state;
+        let world = world.as_mut()?;
+        let outcome = change(world);
+        if !world.happenings.is_empty() {
+            feed.collect(world);
+            self.news.send_replace(());
+        }
+        Some(outcome)
     }
 
     pub fn connection(&self) -> Connection {

@@ -8,10 +8,11 @@ use tokio::sync::oneshot;
 
 use super::{
     Connection, Pen,
+    feed::Feed,
     state::{Command, Session, State},
 };
 use crate::{
-    Source,
+    Settings, Source,
     view::{Loans, PackKey, View},
     world::Doc,
 };
@@ -25,12 +26,12 @@ const MOST_LOAN_ROUNDS: usize = 8;
 /// One caller's seat at a world.
 pub struct Table {
     session: Arc<Session>,
-    as_user: Option<String>,
+    pub(crate) settings: Settings,
 }
 
 impl Table {
-    pub(super) fn new(session: Arc<Session>, as_user: Option<String>) -> Self {
-        Self { session, as_user }
+    pub(super) fn new(session: Arc<Session>, settings: Settings) -> Self {
+        Self { session, settings }
     }
 
     pub(crate) fn of(cx: &Context) -> Result<&Self> {
@@ -39,6 +40,16 @@ impl Table {
 
     pub(crate) fn connection(&self) -> Connection {
         self.session.shared.connection()
+    }
+
+    pub(crate) fn address(&self) -> &str {
+        self.settings.source.address()
+    }
+
+    /// Reads from the world if there is one, and waits for none.
+    pub(crate) fn peek<T>(&self, read: impl FnOnce(&View<'_>) -> T) -> Option<Result<T>> {
+        let (state, loans) = (self.session.shared.state.read(), Loans::default());
+        Some(View::new(state.world.as_ref()?, self.settings.as_user.as_deref(), &loans).map(|view| read(&view)))
     }
 
     pub(crate) fn is_demo(&self) -> bool {
@@ -52,24 +63,66 @@ impl Table {
 
     /// As [`Table::read`], but `None` waits for more of the text to be indexed.
     pub(crate) async fn read_when<T>(cx: &Context, read: impl Fn(&View<'_>) -> Result<Option<T>>) -> Result<T> {
+        Self::look(cx, false, |view, _| read(view)).await
+    }
+
+    /// As [`Table::read`], with the feed. While `read` gives `None`, it is tried again with each piece of news.
+    pub(crate) async fn listen<T>(
+        cx: &Context,
+        patience: Duration,
+        read: impl Fn(&View<'_>, &Feed, bool) -> Option<T>,
+    ) -> Result<T> {
+        let shared = &Self::of(cx)?.session.shared;
+        let (mut news, mut milestones) = (shared.news.subscribe(), shared.milestones.subscribe());
+        let deadline = tokio::time::Instant::now() + patience;
+        loop {
+            let is_last = deadline <= tokio::time::Instant::now();
+            if let Some(heard) = Self::look(cx, false, |view, state| Ok(Some(read(view, &state.feed, is_last)))).await?
+            {
+                return Ok(heard);
+            }
+            tokio::select! {
+                _ = news.changed() => {}
+                _ = milestones.changed() => {}
+                () = tokio::time::sleep_until(deadline) => {}
+            }
+        }
+    }
+
+    /// Plans a write, once it is this call's turn.
+    pub(crate) async fn draft<T>(cx: &Context, plan: impl Fn(&View<'_>) -> Result<T>) -> Result<(Pen, T)> {
+        let mut pen = Pen::take(&Self::of(cx)?.session).await;
+        let planned;
+        (pen.load, planned) = Self::look(cx, true, |view, state| Ok(Some((state.loads, plan(view)?)))).await?;
+        Ok((pen, planned))
+    }
+
+    /// A write needs the live world, and names its targets to the policy. A read takes a stale copy, and is fenced in.
+    async fn look<T>(cx: &Context, to_write: bool, read: impl Fn(&View<'_>, &State) -> Result<Option<T>>) -> Result<T> {
         let table = Self::of(cx)?;
         let mut loans = Loans::default();
         let mut failures_before = None;
         let mut rounds = 0;
         loop {
             let outcome = table.wait(cx, |state| {
-                let Some(world) = &state.world else { return table.failure(state, &mut failures_before).map(Err) };
+                let Some(world) = state.world.as_ref().filter(|_| !to_write || state.stale_since.is_none()) else {
+                    let failure = table.failure(state, &mut failures_before);
+                    return failure.map(|error| Err(if to_write { error.hint("Nothing was changed.") } else { error }));
+                };
                 if let Some(since) = state.stale_since {
                     let why =
                         state.failure.as_ref().map_or("It is being downloaded again.", |(error, _)| &error.message);
                     cx.mark_stale(format!("This is the world as it was at {since:.0}. {why}"));
+                } else {
+                    cx.mark_fresh();
                 }
-                let view = || View::new(world, table.as_user.as_deref(), &loans);
-                let outcome = view().and_then(|view| read(&view.within(&cx.limits)));
-                let Some(list) = cx.limits.lists.first() else { return outcome.transpose() };
+                let view = || View::new(world, table.settings.as_user.as_deref(), &loans);
+                let unfenced = || view().and_then(|view| read(&view, state));
+                let Some(list) = cx.limits.lists.first().filter(|_| !to_write) else { return unfenced().transpose() };
+                let outcome = view().and_then(|view| read(&view.within(&cx.limits), state));
                 cx.mark_incomplete("The policy hides some actors or scenes from this call.");
                 match outcome {
-                    Err(error) if error.code == Code::NotFound && view().and_then(|view| read(&view)).is_ok() => {
+                    Err(error) if error.code == Code::NotFound && unfenced().is_ok() => {
                         Some(Err(list.denial("that is outside them")))
                     }
                     outcome => outcome.transpose(),
@@ -95,21 +148,6 @@ impl Table {
                 }
             }
         }
-    }
-
-    /// Plans a write on the live world, once it is this call's turn. A copy that may be out of date will not do.
-    pub(crate) async fn draft<T>(cx: &Context, plan: impl Fn(&View<'_>) -> Result<T>) -> Result<(Pen, T)> {
-        let table = Self::of(cx)?;
-        let turn = table.session.turn.clone().lock_owned().await;
-        let (loans, mut failures_before) = (Loans::default(), None);
-        let planned = table.wait(cx, |state| match (&state.world, state.stale_since) {
-            (Some(world), None) => Some(
-                View::new(world, table.as_user.as_deref(), &loans).and_then(|view| Ok((state.loads, plan(&view)?))),
-            ),
-            _ => table.failure(state, &mut failures_before).map(|error| Err(error.hint("Nothing was changed."))),
-        });
-        let (load, planned) = planned.await?;
-        Ok((Pen { session: table.session.clone(), load, _turn: turn }, planned))
     }
 
     /// Downloads the world again, and waits for it.

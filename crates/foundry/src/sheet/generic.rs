@@ -7,10 +7,15 @@ use super::{Block, Gauge, Line, Section, block::join};
 const MOST_VALUES: usize = 80;
 const LONGEST_VALUE: usize = 60;
 
+/// Where below `system` an actor's hit points are: a number, or an object with a `value`.
+pub fn hp_path(system: &Json<'_>) -> Option<&'static str> {
+    let places = ["attributes.hp", "hp", "health", "attributes.health", "hitPoints", "attribs.hp", "resources.hp"];
+    places.into_iter().find(|path| Gauge::stored(system.at(path)).is_known())
+}
+
 pub fn fill(block: &mut Block, actor: &Json<'_>) -> Vec<Line> {
     let system = actor.get("system");
-    let places = ["attributes.hp", "hp", "health", "attributes.health", "hitPoints", "attribs.hp", "resources.hp"];
-    block.hp = places.into_iter().map(|path| Gauge::stored(system.at(path))).find(Gauge::is_known).unwrap_or_default();
+    block.hp = hp_path(system).map(|path| Gauge::stored(system.at(path))).unwrap_or_default();
     block.ac = Amount(system.first_number(&["attributes.ac.value", "ac.value", "ac", "attributes.ac"]));
     let mut values = Vec::new();
     flatten(system, "", &mut values);

@@ -5,13 +5,17 @@ mod dnd5e;
 mod formula;
 mod generic;
 mod pf2e;
+mod rules;
 mod stored;
 mod text;
 
 use std::sync::Arc;
 
 pub use block::{Block, Gauge, Line, Pairs, Section, join};
+pub use dnd5e::damage;
 use gamewarden_op::{Budget, Json, Result};
+pub use generic::hp_path;
+pub use rules::{Blow, Rules};
 pub use stored::{descriptions, facets, statuses};
 pub use text::write_text;
 

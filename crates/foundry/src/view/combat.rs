@@ -4,11 +4,11 @@ use std::{cmp::Ordering, sync::Arc};
 
 use gamewarden_op::{Json, Result};
 
-use super::{Seen, Token, View};
+use super::{Loans, Seen, Token, View};
 use crate::{
     search::words,
     sheet::{Sheet, System},
-    world::{Doc, Kind},
+    world::{Acting, Doc, Kind, Level, World},
 };
 
 pub struct Encounter {
@@ -32,24 +32,32 @@ pub struct Combatant {
 }
 
 /// A combatant with what it points to, before anything is hidden.
-struct Entrant<'a> {
+pub struct Entrant<'a> {
     raw: &'a Json<'a>,
     token: Option<(Token<'a>, &'a Json<'a>)>,
     actor: Option<&'a Doc>,
     /// Its group's, if that has one.
-    initiative: Option<f64>,
+    pub initiative: Option<f64>,
     /// Its scene could not be read, so its token may be hidden.
     in_doubt: bool,
 }
 
 impl Entrant<'_> {
-    fn name(&self) -> &str {
+    pub fn id(&self) -> &str {
+        self.raw.text("_id")
+    }
+
+    pub fn is_defeated(&self) -> bool {
+        self.raw.is_true("defeated") || self.token.as_ref().is_some_and(|(token, _)| token.has_status("dead"))
+    }
+
+    pub fn name(&self) -> &str {
         let token = self.token.as_ref().and_then(|(_, raw)| raw.first_text(&["name"]));
         self.raw.first_text(&["name"]).or(token).or(self.actor.map(|actor| actor.name.as_str())).unwrap_or("Unknown")
     }
 
     /// A hidden token keeps its combatant hidden, whatever the tracker was told.
-    fn is_hidden(&self) -> bool {
+    pub fn is_hidden(&self) -> bool {
         self.in_doubt || self.raw.is_true("hidden") || self.token.as_ref().is_some_and(|(_, raw)| raw.is_true("hidden"))
     }
 }
@@ -84,7 +92,8 @@ impl<'w> View<'w> {
         Ok(self.encounter_in(&combat.doc.source().json()?))
     }
 
-    pub(super) fn encounter_in(&self, combat: &Json<'_>) -> Encounter {
+    /// Calls `read` with every combatant in turn order, hidden or not, and the place of the one who acts.
+    pub fn with_order<T>(&self, combat: &Json<'_>, read: impl FnOnce(&[Entrant<'_>], Option<usize>) -> T) -> T {
         let scene_id =
             |combatant: &Json<'_>| combatant.first_text(&["sceneId"]).unwrap_or(combat.text("scene")).to_owned();
         let scene_ids: std::collections::BTreeSet<_> = combat.list("combatants").iter().map(scene_id).collect();
@@ -107,15 +116,38 @@ impl<'w> View<'w> {
             .collect();
         entrants.sort_by(|a, b| turn_order(self.world.about.system, a, b));
 
-        let round = combat.number("round").unwrap_or(0.0) as u32;
-        let acting = combat.number("turn").filter(|_| round > 0).and_then(|turn| entrants.get(turn as usize));
-        let shown = entrants.iter().filter(|entrant| self.viewer.is_gm || !entrant.is_hidden());
-        Encounter {
-            scene_id: combat.text("scene").into(),
-            round,
-            turn: acting.and_then(|acting| shown.clone().position(|entrant| std::ptr::eq(entrant, acting))),
-            combatants: shown.map(|entrant| self.combatant(entrant)).collect(),
+        let turn = combat.number("turn").filter(|_| combat.number("round") > Some(0.0)).map(|turn| turn as usize);
+        read(&entrants, turn.filter(|turn| *turn < entrants.len()))
+    }
+
+    pub(super) fn encounter_in(&self, combat: &Json<'_>) -> Encounter {
+        self.with_order(combat, |entrants, turn| {
+            let shown = entrants.iter().filter(|entrant| self.viewer.is_gm || !entrant.is_hidden());
+            Encounter {
+                scene_id: combat.text("scene").into(),
+                round: combat.number("round").unwrap_or(0.0) as u32,
+                turn: turn.and_then(|turn| shown.clone().position(|entrant| std::ptr::eq(entrant, &entrants[turn]))),
+                combatants: shown.map(|entrant| self.combatant(entrant)).collect(),
+            }
+        })
+    }
+
+    pub fn controls(&self, entrant: &Entrant<'_>) -> bool {
+        let level =
+            entrant.token.as_ref().map(|(token, _)| token.level).or(entrant.actor.map(|actor| self.level(actor)));
+        self.viewer.is_gm || level >= Some(Level::Owner)
+    }
+
+    /// One that the viewer sees, by its own id, its token's, or its whole name.
+    pub fn pick_entrant<'e, 'a>(&self, entrants: &'e [Entrant<'a>], wanted: &str) -> Result<&'e Entrant<'a>> {
+        let (wanted, shown) = (wanted.trim(), entrants.iter().filter(|it| self.viewer.is_gm || !it.is_hidden()));
+        if let Some(found) =
+            shown.clone().find(|it| !wanted.is_empty() && [it.id(), it.raw.text("tokenId")].contains(&wanted))
+        {
+            return Ok(found);
         }
+        let named: Vec<_> = shown.map(|it| (it.name().into(), it)).collect();
+        super::find::the_one("combatant", wanted, &named, false, |it| format!("id {}", it.id())).copied()
     }
 
     fn combatant(&self, entrant: &Entrant<'_>) -> Combatant {
@@ -140,6 +172,17 @@ impl<'w> View<'w> {
             sheet,
         }
     }
+}
+
+pub fn acting_in(world: &World, combat_id: &str) -> Option<Acting> {
+    let (source, loans) = (world.of(Kind::Combat).get(combat_id)?.source(), Loans::default());
+    View::new(world, None, &loans).ok()?.with_order(&source.json().ok()?, |entrants, turn| {
+        turn.map(|turn| &entrants[turn]).map(|it| Acting {
+            id: it.id().into(),
+            name: it.name().into(),
+            is_hidden: it.is_hidden(),
+        })
+    })
 }
 
 impl Encounter {

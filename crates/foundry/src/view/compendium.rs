@@ -1,6 +1,7 @@
 //! Compendium documents are not in our copy. A view notes those that it needs, and is run again once they have come.
 
-use gamewarden_op::Json;
+use compact_str::CompactString;
+use gamewarden_op::{Code, Error, Json, Result, text};
 use parking_lot::Mutex;
 
 use super::{Seen, View};
@@ -38,6 +39,28 @@ impl<'w> View<'w> {
         let settings = self.pack_settings.get_or_init(|| self.world.setting("core.compendiumConfiguration"));
         let configured = settings.as_ref().map_or(&Json::Null, |settings| settings.get(id).get("ownership"));
         Some((pack, pack.level(&self.viewer, configured))).filter(|(_, level)| *level >= Level::Observer)
+    }
+
+    /// The ids and names in a pack, as its index has them.
+    pub fn pack_index(&self, id: &str) -> Result<Vec<(CompactString, &'w str)>> {
+        let (pack, _) = self.pack(id).ok_or_else(|| {
+            let readable = self.world.packs.iter().map(|it| it.id.as_str()).filter(|id| self.pack(id).is_some());
+            Error::new(Code::NotFound, format!("No compendium has the id {}.", text::quote(id))).hint(
+                text::nearest(id, readable)
+                    .map_or("One looks like dnd5e.items.".into(), |it| format!("Did you mean {it}?")),
+            )
+        })?;
+        Ok(pack.names().iter().map(|(id, name)| (name.clone(), id.as_str())).collect())
+    }
+
+    /// The address of a pack's item, by id or whole name.
+    pub fn find_pack_item(&self, pack: &str, wanted: &str) -> Result<Uuid> {
+        let index = self.pack_index(pack)?;
+        let id = match index.is_empty() || index.iter().any(|(_, id)| *id == wanted) {
+            true => wanted,
+            false => super::find::the_one("compendium item", wanted, &index, false, |id| format!("id {id}"))?,
+        };
+        Ok(Uuid { pack: Some(pack.into()), ..Uuid::world(Kind::Item, id) })
     }
 
     /// The top-level document of a UUID, by id.

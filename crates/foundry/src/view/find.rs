@@ -54,12 +54,21 @@ pub(super) fn the_one<'a, T>(
 
 /// One of a document's children, by id or name.
 pub fn pick_child<'j, 'a>(noun: &str, wanted: &str, children: &'j [Json<'a>]) -> Result<&'j Json<'a>> {
+    pick(noun, wanted, children, true)
+}
+
+/// The same for a write, which never goes by part of a name.
+pub fn pick_exactly<'j, 'a>(noun: &str, wanted: &str, children: &'j [Json<'a>]) -> Result<&'j Json<'a>> {
+    pick(noun, wanted, children, false)
+}
+
+fn pick<'j, 'a>(noun: &str, wanted: &str, children: &'j [Json<'a>], loose: bool) -> Result<&'j Json<'a>> {
     let wanted = wanted.trim();
     if let Some(child) = children.iter().find(|child| child.text("_id") == wanted) {
         return Ok(child);
     }
     let named: Vec<_> = children.iter().map(|child| (child.text("name").into(), child)).collect();
-    the_one(noun, wanted, &named, true, |child| format!("id {}", child.text("_id"))).copied()
+    the_one(noun, wanted, &named, loose, |child| format!("id {}", child.text("_id"))).copied()
 }
 
 impl<'w> View<'w> {
@@ -92,17 +101,22 @@ impl<'w> View<'w> {
         the_one(kind.noun(), id, &named, loose, describe).copied()
     }
 
-    /// The ids of a folder of `kind` documents, and of every folder below it.
-    pub fn folder_tree(&self, kind: Kind, wanted: &str) -> Result<foldhash::HashSet<CompactString>> {
+    /// A folder of `kind` documents.
+    pub fn find_folder(&self, kind: Kind, wanted: &str, loose: bool) -> Result<Seen<'w>> {
         let holds_kind = |folder: &Seen<'_>| folder.subtype() == kind.document_type();
-        let top = self.find_among(Kind::Folder, wanted, true, holds_kind).map_err(|error| match error.code {
+        self.find_among(Kind::Folder, wanted, loose, holds_kind).map_err(|error| match error.code {
             Code::NotFound => {
                 let names: Vec<_> = self.all(Kind::Folder).filter(holds_kind).map(Seen::name).collect();
                 let list = if names.is_empty() { "none".into() } else { names.join(", ") };
                 Error { hint: Some(format!("Folders of {}s: {}.", kind.noun(), text::clip(&list, 600))), ..error }
             }
             _ => error,
-        })?;
+        })
+    }
+
+    /// The ids of a folder, and of every folder below it.
+    pub fn folder_tree(&self, kind: Kind, wanted: &str) -> Result<foldhash::HashSet<CompactString>> {
+        let top = self.find_folder(kind, wanted, true)?;
         let mut tree = foldhash::HashSet::from_iter([top.doc.id.clone()]);
         let folders = self.world.of(Kind::Folder).iter();
         while folders.clone().filter(|it| tree.contains(&it.folder) && tree.insert(it.id.clone())).count() > 0 {}

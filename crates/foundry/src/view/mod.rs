@@ -7,6 +7,7 @@ mod compendium;
 mod creature;
 mod document;
 mod find;
+mod placed;
 mod prose;
 pub mod redact;
 mod search;
@@ -16,10 +17,11 @@ mod token;
 
 use std::{cell::OnceCell, sync::Arc};
 
+pub use combat::acting_in;
 use compact_str::CompactString;
 pub use compendium::{Loans, PackKey};
 pub use document::Document;
-pub use find::pick_child;
+pub use find::{pick_child, pick_exactly};
 use gamewarden_op::{Code, Dimension, Error, Json, Limits, Result, text};
 pub use prose::Prose;
 pub use search::Scope;
@@ -138,12 +140,21 @@ impl<'w> View<'w> {
         })
     }
 
+    pub fn fences_scenes(&self) -> bool {
+        self.fence.is_some_and(|limits| limits.restricts(Dimension::Scenes))
+    }
+
     fn fences_actors(&self) -> bool {
         self.fence.is_some_and(|limits| limits.restricts(Dimension::Actors))
     }
 
     pub fn about(&self) -> &'w About {
         &self.world.about
+    }
+
+    /// For a write, which must keep in order what its author cannot see. Nothing from here goes into an answer.
+    pub fn unfiltered(&self) -> &'w World {
+        self.world
     }
 
     pub fn is_gm(&self) -> bool {

@@ -4,7 +4,7 @@ use gamewarden_op::{Dimension, Error, Json, Limits, Result, Target, text};
 
 use super::{Seen, View, creature::Who, document::no_actor, redact};
 use crate::{
-    sheet::{Sheet, System},
+    sheet::{Rules, Sheet, System},
     world::{Doc, Kind, Level, Uuid},
 };
 
@@ -27,6 +27,10 @@ pub struct Subject {
 }
 
 impl Subject {
+    pub fn rules(&self, system: System) -> Rules {
+        Rules::new(system, self.whole.as_ref().unwrap_or(&self.shown).clone())
+    }
+
     /// The stat block that it would have after `change`.
     pub fn sheet_after(&self, system: System, change: impl FnOnce(&mut Json<'static>)) -> Sheet {
         let mut actor = self.whole.as_ref().unwrap_or(&self.shown).clone();
@@ -39,6 +43,17 @@ impl View<'_> {
     /// By id, UUID or whole name. A write never goes by part of a name.
     pub fn subject(&self, wanted: &str, limits: &Limits) -> Result<Subject> {
         self.with_creature(wanted, false, &|who| self.subject_of(&who, limits))
+    }
+
+    /// What the policy knows an actor or a scene by.
+    pub fn target(&self, kind: Kind, id: &str) -> Option<Target> {
+        self.world.of(kind).get(id).map(|doc| target(doc))
+    }
+
+    pub(super) fn require_owner(&self, level: Level, name: &str) -> Result<()> {
+        let message = format!("{} does not own {} in Foundry.", self.user().name(), text::quote(name));
+        let refusal = || Error::denied(message).hint("A game master can change that, in the actor's ownership.");
+        (level >= Level::Owner).then_some(()).ok_or_else(refusal)
     }
 
     pub(super) fn subject_of(&self, who: &Who<'_>, limits: &Limits) -> Result<Subject> {
@@ -58,10 +73,7 @@ impl View<'_> {
         let targets: Vec<_> = [Some(base), scene.map(|scene| scene.doc)].into_iter().flatten().map(target).collect();
         // Before anything else can fail, and so tell of an actor that the policy keeps from this call.
         targets.iter().try_for_each(|target| limits.permit(target))?;
-        if level < Level::Owner {
-            let message = format!("{} does not own {} in Foundry.", self.user().name(), text::quote(&name));
-            return Err(Error::denied(message).hint("A game master can change that, in the actor's ownership."));
-        }
+        self.require_owner(level, &name)?;
 
         let (uuid, delta_id, mut shown, heirs) = match who {
             Who::Token(scene, token) if !token.raw.is_true("actorLink") => (

@@ -38,6 +38,10 @@ impl<'a> Token<'a> {
         self.base.filter(|_| self.level > Level::None).map(|actor| actor.id.as_str())
     }
 
+    pub fn shows_statistics(&self) -> bool {
+        self.level >= Level::Observer
+    }
+
     /// The token's own fields, as far as the viewer may know them.
     pub fn outline(&self) -> Json<'static> {
         let known = |key: &str| match key {
@@ -142,7 +146,7 @@ impl<'w> View<'w> {
         }
     }
 
-    pub(super) fn token_actor(&self, token: &Token<'_>) -> Result<Option<Json<'static>>> {
+    pub fn token_actor(&self, token: &Token<'_>) -> Result<Option<Json<'static>>> {
         if token.level == Level::None {
             return Ok(None);
         }

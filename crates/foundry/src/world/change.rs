@@ -3,7 +3,9 @@
 use gamewarden_op::Json;
 
 use super::{
-    Doc, Kind, Uuid, World, embedded, is_token_actor,
+    Doc, Happening, Kind, Uuid, World, embedded,
+    happening::Glance,
+    is_token_actor,
     merge::{self, Unsure},
 };
 use crate::sheet::System;
@@ -21,6 +23,8 @@ struct Change<'a> {
     results: &'a [Json<'a>],
     recursive: bool,
     delete_all: bool,
+    /// A turn that changes only to stay with its combatant is no new turn.
+    passes_turn: bool,
 }
 
 impl World {
@@ -31,6 +35,7 @@ impl World {
             results: reply.list("result"),
             recursive: !reply.is_false("operation.recursive"),
             delete_all: reply.is_true("operation.deleteAll"),
+            passes_turn: !reply.is_false("operation.turnEvents"),
         };
         let parent = reply.text("operation.parentUuid");
         if !reply.get("error").is_null() || change.action == "get" || parent.starts_with("Compendium.") {
@@ -73,13 +78,20 @@ impl World {
         let mut resyncs = Vec::new();
         for result in change.results.iter().filter(|result| !result.text("_id").is_empty()) {
             let id = result.text("_id");
+            let turn = |world: &Self| if kind == Kind::Combat { world.turn_of(id) } else { None };
+            let turn_before = turn(self);
             if change.action == "create" {
+                self.happenings.extend((kind == Kind::Message).then(|| Happening::Chat(id.into())));
                 self.replace(kind, id, Some(result));
             } else if self
                 .edit(kind, id, |doc| merge::apply(doc, &result.clone().into_owned(), change.recursive))
                 .is_err()
             {
                 resyncs.push(Resync::Document(kind, id.into()));
+            }
+            if let Some((round, _)) = turn(self).filter(|now| change.passes_turn && Some(*now) != turn_before) {
+                let scene = self.scene_of_combat(id).unwrap_or_default();
+                self.happenings.push(Happening::Turn { combat: id.into(), scene, round, acting: None });
             }
             if result.is_true("active") && matches!(kind, Kind::Scene | Kind::Combat) {
                 resyncs.extend(self.deactivate_others(kind, id));
@@ -97,6 +109,7 @@ impl World {
             self.of_mut(kind).remove(ids.iter().map(|id| id.as_str()));
         }
         let ids = || change.results.iter().map(Json::as_text).filter(|id| !id.is_empty());
+        ids().filter(|_| kind == Kind::Combat).for_each(|id| self.notice_end_of(id));
         self.of_mut(kind).remove(ids());
         // Before v14 nothing says what became of a deleted folder's contents.
         let orphans = || Kind::all().flat_map(|kind| self.of(kind).iter()).any(|doc| ids().any(|id| doc.folder == id));
@@ -127,7 +140,9 @@ impl World {
     ) -> Result<(), Unsure> {
         let source = self.of(kind).get(id).ok_or(Unsure)?.source();
         let mut json = source.json().map_err(|_| Unsure)?;
+        let before = Glance::at(kind, &json);
         let outcome = change(&mut json);
+        self.notice(id, before, Glance::at(kind, &json));
         json.set("_id", id.to_owned().into());
         self.replace(kind, id, Some(&json));
         outcome

@@ -27,6 +27,7 @@ impl World {
 
 fn read_world(text: &SharedText, start: usize) -> Result<World, Malformed> {
     let (mut world, mut packs, mut rest) = (World::default(), Vec::new(), Json::object());
+    let mut modules = Vec::new();
     Scanner::new((**text).as_ref(), start).object(|scanner, key| match (Kind::of_key(key), key) {
         (Some(kind), _) => scanner.list(|scanner| {
             let start = scanner.position();
@@ -44,12 +45,18 @@ fn read_world(text: &SharedText, start: usize) -> Result<World, Malformed> {
             packs.push(Pack::new(&manifest, index));
             Ok(())
         }),
-        (_, "userId" | "activeUsers" | "paused" | "release" | "world" | "system") => {
-            scanner.value().map(|value| *rest.slot(key) = Json::parse(value).unwrap_or_default())
+        (_, "modules") => {
+            scanner.list(|scanner| pick(scanner, &["id", "title", "version"], |_, _| {}).map(|it| modules.push(it)))
         }
+        (
+            _,
+            "userId" | "activeUsers" | "paused" | "release" | "world" | "system" | "packageWarnings" | "coreUpdate"
+            | "systemUpdate",
+        ) => scanner.value().map(|value| *rest.slot(key) = Json::parse(value).unwrap_or_default()),
         _ => scanner.value().map(drop),
     })?;
     world.packs = packs.into();
+    rest.set("modules", Json::List(modules));
     world.user_id = rest.text("userId").into();
     world.online = rest.list("activeUsers").iter().map(|id| id.as_text().into()).collect();
     world.paused = rest.is_true("paused");
@@ -78,7 +85,13 @@ fn pick<'a>(
 fn about(reply: &Json<'_>, edition: &str) -> About {
     let system_id = reply.first_text(&["system.id", "world.system"]).unwrap_or("unknown");
     let release = reply.number("release.generation").zip(reply.number("release.build"));
+    let mut packages = reply.clone();
+    packages.retain_keys(|key| matches!(key, "system" | "modules" | "packageWarnings" | "coreUpdate" | "systemUpdate"));
+    packages.slot("system").retain_keys(|key| matches!(key, "initiative" | "documentTypes"));
+    let stated = || reply.text("world.coreVersion").split('.').next()?.parse().ok();
     About {
+        generation: reply.number("release.generation").or_else(stated).unwrap_or(0.0) as u32,
+        packages: packages.into_owned(),
         id: reply.text("world.id").into(),
         title: reply.text("world.title").into(),
         description: reply.text("world.description").into(),

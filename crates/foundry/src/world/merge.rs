@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::is_embedded_field;
 
-const OPERATOR: &str = "__$OPERATOR$__";
+pub const OPERATOR: &str = "__$OPERATOR$__";
 /// As deep as the JSON parser reads. A dotted key could otherwise nest without limit.
 const DEEPEST: usize = 120;
 
@@ -48,6 +48,11 @@ fn merge_children<'a>(list: &mut Json<'a>, changes: Json<'a>) -> Result<(), Unsu
         }
     }
     Ok(())
+}
+
+/// A change with its dotted keys nested.
+pub fn nested<'a>(change: &Json<'a>) -> Json<'a> {
+    expand(members_of(change), 0).unwrap_or_default()
 }
 
 /// Nests dotted keys. Where two spellings reach the same key, the later wins.

@@ -3,8 +3,10 @@
 mod change;
 mod collection;
 mod doc;
+mod happening;
 mod kind;
 mod load;
+mod locate;
 mod merge;
 mod ownership;
 mod packs;
@@ -17,8 +19,9 @@ pub use collection::Collection;
 use compact_str::CompactString;
 pub use doc::Doc;
 use gamewarden_op::Json;
+pub use happening::{Acting, Happening};
 pub use kind::{Kind, embedded, is_embedded_field, is_token_actor};
-pub use merge::overlay_delta;
+pub use merge::{OPERATOR, nested, overlay_delta};
 pub use ownership::{Level, Ownership, Viewer};
 pub use packs::Pack;
 pub use source::{SharedText, pack};
@@ -34,6 +37,8 @@ pub struct World {
     pub online: foldhash::HashSet<CompactString>,
     pub paused: bool,
     pub packs: std::sync::Arc<[Pack]>,
+    /// What the changes applied so far amount to, until the session collects it.
+    pub happenings: Vec<Happening>,
     collections: [Collection; Kind::COUNT],
 }
 
@@ -46,7 +51,11 @@ pub struct About {
     pub system_id: String,
     pub system_version: Option<String>,
     pub foundry_version: Option<String>,
+    /// 0 if the server does not say.
+    pub generation: u32,
     pub system: System,
+    /// The parts of the download that describe its packages: `system`, `modules`, `packageWarnings` and the updates.
+    pub packages: Json<'static>,
 }
 
 impl World {
@@ -59,11 +68,8 @@ impl World {
     }
 
     pub fn set_presence(&mut self, user_id: &str, is_online: bool) {
-        if is_online {
-            self.online.insert(user_id.into());
-        } else {
-            self.online.remove(user_id);
-        }
+        let is_news = if is_online { self.online.insert(user_id.into()) } else { self.online.remove(user_id) };
+        self.happenings.extend(is_news.then(|| Happening::Presence { user: user_id.into(), is_online }));
     }
 
     /// A world setting's value, which Foundry stores as JSON inside a string.

@@ -31,11 +31,15 @@ impl Pack {
     }
 
     pub fn name_of(&self, id: &str) -> Option<&str> {
-        let names = self.names.get_or_init(|| {
+        self.names().get(id).filter(|_| !self.edited.lock().contains(id)).map(CompactString::as_str)
+    }
+
+    /// By id.
+    pub fn names(&self) -> &foldhash::HashMap<CompactString, CompactString> {
+        self.names.get_or_init(|| {
             let rows = Json::parse(&self.index).unwrap_or_default();
             rows.items().iter().map(|row| (row.text("_id").into(), row.text("name").into())).collect()
-        });
-        names.get(id).filter(|_| !self.edited.lock().contains(id)).map(CompactString::as_str)
+        })
     }
 
     pub(super) fn forget<'a>(&self, ids: impl Iterator<Item = &'a str>) {

@@ -1,11 +1,9 @@
 //! Foundry stores whatever it is sent as system data, even if no browser can then show the actor. So we check.
 
 use gamewarden_op::{Amount, Error, Json, Result, text};
-use schemars::JsonSchema;
-use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::input;
+use super::{input, shown};
 use crate::{sheet::System, view::Subject};
 
 const MOST_PATHS: usize = 100;
@@ -42,9 +40,8 @@ const DND5E_WORDS: [(&str, &[&str]); 3] = [
 /// Under these keys a whole number may become a fraction.
 const MEASURES: [&str; 8] = ["cr", "weight", "price", "movement", "speed", "senses", "range", "distance"];
 /// JavaScript's largest safe integer.
-const LARGEST_NUMBER: f64 = 9_007_199_254_740_991.0;
+pub(super) const LARGEST_NUMBER: f64 = 9_007_199_254_740_991.0;
 
-#[derive(Clone, Serialize, JsonSchema)]
 pub struct Change {
     /// Below `system`.
     pub path: String,
@@ -53,24 +50,14 @@ pub struct Change {
 }
 
 impl Change {
-    /// `HP 7 → 2`.
-    pub fn describe(&self) -> String {
-        let label = match self.path.as_str() {
+    pub fn label(&self) -> &str {
+        match self.path.as_str() {
             "attributes.hp.value" => "HP",
             "attributes.hp.max" => "maximum HP",
             "attributes.hp.temp" => "temporary HP",
             "attributes.exhaustion" => "exhaustion",
             other => other.strip_prefix("currency.").unwrap_or(other),
-        };
-        format!("{label} {} → {}", shown(&self.before), shown(&self.after))
-    }
-}
-
-pub fn shown(value: &Json<'_>) -> String {
-    match value {
-        Json::Null => "none".into(),
-        Json::Text(words) => text::quote(words),
-        other => text::clip(&other.to_string(), 80).into(),
+        }
     }
 }
 
@@ -100,27 +87,31 @@ pub fn check(system: System, subject: &Subject, patch: &Map<String, Value>) -> R
 }
 
 /// The value at a path, or an error that names the keys where it went astray.
-pub fn find<'j, 'a>(stored: &'j Json<'a>, path: &str) -> Result<&'j Json<'a>> {
+fn find<'j, 'a>(stored: &'j Json<'a>, path: &str) -> Result<&'j Json<'a>> {
     let mut reached = 0;
     path.split('.').try_fold(stored, |parent, key| {
         let above = &path[..reached.min(path.len())];
         reached += key.len() + 1;
         let found = parent.entries().iter().find(|(name, _)| name == key);
-        found.map(|(_, value)| value).ok_or_else(|| {
-            let keys: Vec<&str> = parent.entries().iter().map(|(name, _)| &**name).collect();
-            Error::invalid(format!("Nothing is stored at {}.", text::quote(path))).hint(
-                match text::nearest(key, keys.iter().copied()) {
-                    Some(nearest) => format!("Did you mean {above}{nearest}?"),
-                    None if keys.is_empty() => "get_document shows what is stored.".into(),
-                    None => format!("There is: {}.", text::clip(&format!("{above}{}", keys.join(", ")), 400)),
-                },
-            )
-        })
+        found
+            .map(|(_, value)| value)
+            .ok_or_else(|| nothing_at(path, above, key, parent.entries().iter().map(|(name, _)| &**name).collect()))
     })
 }
 
+/// `keys` are those beside `key`, below `above`.
+pub(super) fn nothing_at(path: &str, above: &str, key: &str, keys: Vec<&str>) -> Error {
+    Error::invalid(format!("Nothing is stored at {}.", text::quote(path))).hint(
+        match text::nearest(key, keys.iter().copied()) {
+            Some(nearest) => format!("Did you mean {above}{nearest}?"),
+            None if keys.is_empty() => "get_document shows what is stored.".into(),
+            None => format!("There is: {}.", text::clip(&format!("{above}{}", keys.join(", ")), 400)),
+        },
+    )
+}
+
 /// An empty field takes a number: text fields are stored as empty text, never as null.
-pub fn of_same_type(path: &str, before: &Json<'_>, value: &Value) -> Result<Json<'static>> {
+fn of_same_type(path: &str, before: &Json<'_>, value: &Value) -> Result<Json<'static>> {
     let wrong =
         |wanted: &str| Error::invalid(format!("{path} takes {wanted}.")).hint(format!("It is now {}.", shown(before)));
     match (before, value) {
@@ -128,7 +119,7 @@ pub fn of_same_type(path: &str, before: &Json<'_>, value: &Value) -> Result<Json
             let number =
                 number.as_f64().filter(|it| it.abs() <= LARGEST_NUMBER).ok_or_else(|| wrong("a smaller number"))?;
             let was_whole = before.as_number().is_none_or(|it| it.fract() == 0.0);
-            match number.fract() != 0.0 && was_whole && !path.split('.').any(|key| MEASURES.contains(&key)) {
+            match number.fract() != 0.0 && was_whole && !is_measure(path) {
                 true => Err(wrong("a whole number")),
                 false => Ok(Json::Number(number)),
             }
@@ -147,6 +138,10 @@ pub fn of_same_type(path: &str, before: &Json<'_>, value: &Value) -> Result<Json
                 .hint(format!("Name one, such as {path}.{example}.")))
         }
     }
+}
+
+pub(super) fn is_measure(path: &str) -> bool {
+    path.split('.').any(|key| MEASURES.contains(&key))
 }
 
 /// Bounds are those that the actor would have afterwards, so one patch can raise a maximum and fill it.

@@ -29,3 +29,24 @@ pub fn plain_text(path: &str, text: &str) -> Result<()> {
     }
     Ok(())
 }
+
+/// A name is plain text that says something.
+pub fn name<'a>(what: &str, name: &'a str) -> Result<&'a str> {
+    plain_text(what, name)?;
+    Some(name.trim())
+        .filter(|it| !it.is_empty())
+        .ok_or_else(|| Error::invalid(format!("`{what}` is empty.")).hint("Give a name."))
+}
+
+/// Text that a sheet may show as HTML, or load as an address.
+pub fn harmless_text(path: &str, text: &str) -> Result<()> {
+    let runs = url::Url::parse(text)
+        .is_ok_and(|url| matches!(url.scheme(), "javascript" | "vbscript") || url.as_str().starts_with("data:text"));
+    match crate::markup::hazard(text).or(runs.then(|| "an address that runs code".into())) {
+        Some(hazard) => {
+            Err(Error::invalid(format!("The text for {} holds {}.", text::quote(path), text::clip(&hazard, 80)))
+                .hint("Use plain formatting tags such as p, strong, ul and table, without styles. Write &lt; for <."))
+        }
+        None => Ok(()),
+    }
+}

@@ -127,7 +127,8 @@ fn line(row: &Row) -> String {
     let arguments = row.arguments.to_string();
     let what =
         if row.preview.is_empty() { text::clip(&arguments, 200) } else { row.preview.replace('\n', "; ").into() };
-    let details = text::one_line(&format!("{what} {}", row.note));
+    let undone = row.undone_by.iter().map(|by| format!("(undone by {by}) ")).collect::<String>();
+    let details = text::one_line(&format!("{undone}{what} {}", row.note));
     format!(
         "{id:>5}  {time}Z  {tool}  {decision}, {result}, {duration_ms:.1} ms  {caller}{client}\n       {}",
         details.trim_end()

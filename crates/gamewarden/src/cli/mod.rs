@@ -45,7 +45,7 @@ pub fn run() -> ExitCode {
 
 fn exit_code(code: Code) -> u8 {
     match code {
-        Code::Failed | Code::NotFound | Code::Ambiguous | Code::Timeout | Code::OutcomeUnknown => 1,
+        Code::Failed | Code::NotFound | Code::Ambiguous | Code::Conflict | Code::Timeout | Code::OutcomeUnknown => 1,
         Code::InvalidArguments | Code::UnknownTool | Code::InvalidConfig => 2,
         Code::Denied => 3,
         Code::AwaitingApproval => 4,

@@ -67,13 +67,14 @@ impl<'a> Options<'a> {
             return Err(Error::invalid("--as-user is empty.").hint("Give a user's name."));
         }
         if self.flags.get_flag("demo") {
-            return Ok(Settings { source: Source::Demo, as_user });
+            return Ok(Settings { source: Source::Demo, as_user, api_key: None, log_folder: None });
         }
         let login = self.config.foundry()?;
         if login.exposes_password() {
             tracing::warn!("the password travels unencrypted to {}; use https:// if you can", login.url);
         }
-        Ok(Settings { source: Source::Server(login), as_user })
+        let (api_key, log_folder) = (self.config.foundry_api_key(), self.config.foundry_log_folder());
+        Ok(Settings { source: Source::Server(login), as_user, api_key, log_folder })
     }
 }
 

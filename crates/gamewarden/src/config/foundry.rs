@@ -41,6 +41,22 @@ impl Config {
         })
     }
 
+    /// The key goes to the login's address, so a stray `.env` must not be able to choose that for it.
+    pub fn foundry_api_key(&self) -> Option<Password> {
+        const NAME: &str = "FOUNDRY_API_KEY";
+        let (layer, _) = self.login_layer().ok()?;
+        let is_saved_login = self.layers[2].as_ref().is_ok_and(|saved| std::ptr::eq(saved, layer));
+        let key = layer.get(NAME).or(self.variable(NAME).filter(|_| is_saved_login));
+        if key.is_none() && self.get(NAME).is_some() {
+            tracing::warn!("{NAME} is ignored: set it beside {URL}");
+        }
+        key.map(|key| Password(key.into()))
+    }
+
+    pub fn foundry_log_folder(&self) -> Option<PathBuf> {
+        self.layers.iter().flatten().find_map(|layer| Some(layer.folder.join(layer.get("FOUNDRY_LOG_DIR")?)))
+    }
+
     /// Only from the environment or the login's own place, so that a stray `.env` opens no writes on a saved login.
     pub fn enables_foundry_writes(&self) -> bool {
         const NAME: &str = "FOUNDRY_WRITE_ENABLED";

@@ -8,7 +8,7 @@ use toml::{Table, Value};
 use super::invalid;
 
 /// Each key, and the variable that means the same.
-const KEYS: [(&str, &str); 9] = [
+const KEYS: [(&str, &str); 11] = [
     ("log_level", "LOG_LEVEL"),
     ("foundry.url", "FOUNDRY_URL"),
     ("foundry.username", "FOUNDRY_USERNAME"),
@@ -18,6 +18,8 @@ const KEYS: [(&str, &str); 9] = [
     ("foundry.timeout", "FOUNDRY_TIMEOUT"),
     ("foundry.retry_delay", "FOUNDRY_RETRY_DELAY"),
     ("foundry.ca_file", "FOUNDRY_CA_FILE"),
+    ("foundry.api_key", "FOUNDRY_API_KEY"),
+    ("foundry.log_dir", "FOUNDRY_LOG_DIR"),
 ];
 
 pub fn parse(source: &str) -> Result<BTreeMap<String, String>> {

@@ -2,16 +2,20 @@
 
 use std::{path::PathBuf, sync::Arc};
 
+use futures_util::future::BoxFuture;
 use gamewarden_dashboard::{Dashboard, Game, Host};
-use gamewarden_engine::{Engine, Scope, files};
+use gamewarden_engine::{Caller, Engine, Identity, Scope, activity::Filter, files};
 use gamewarden_foundry::{Connection, Login, Password, Table};
 use gamewarden_link::Home;
-use gamewarden_op::{Code, Error, Result};
+use gamewarden_op::{Code, Error, Request, Result};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::{HttpSettings, state::Hub};
-use crate::profile::Profile;
+use crate::{
+    desktop::Desktop,
+    profile::{FrontEnd, Profile},
+};
 
 pub struct Console {
     pub dashboard: Dashboard,
@@ -47,6 +51,7 @@ impl Console {
         kept.lacks_token = kept.settings.token.take().is_some();
         kept.lacks_password =
             kept.settings.profile.login_mut().is_some_and(|login| !std::mem::take(&mut login.password).0.is_empty());
+        kept.settings.profile.foundry.iter_mut().for_each(|settings| settings.api_key = None);
         if let Err(error) = files::replace(&self.path, &serde_json::to_string(&kept).unwrap_or_default()) {
             tracing::warn!("cannot keep the dashboard's settings: {error}");
         }
@@ -109,6 +114,45 @@ impl Host for Hub {
             problem: Some(format!("{} {}", error.message, error.hint.unwrap_or_default())),
         }));
         games
+    }
+
+    /// With the login that made the write, or else the page's own. Only a rule can forbid it: the person could set one.
+    fn undo(&self, entry: i64) -> BoxFuture<'_, Result<()>> {
+        Box::pin(async move {
+            let rows = self.engine.activity.query(Filter { ids: Some(vec![entry]), ..Filter::default() }).await?;
+            let own = || {
+                self.console
+                    .opened
+                    .lock()
+                    .as_ref()
+                    .filter(|it| !it.lacks_password)?
+                    .settings
+                    .profile
+                    .foundry
+                    .clone()
+                    .ok()
+            };
+            let foundry = rows.first().and_then(|row| self.login_of(&row.caller)).or_else(own).ok_or_else(|| {
+                Error::new(
+                    Code::NotConfigured,
+                    "The hub keeps no password on disk, and the login that made this write is not attached.",
+                )
+                .hint("Start that assistant, or run `gamewarden dashboard` with the login.")
+            })?;
+            let scope = Scope { enabled: vec![gamewarden_foundry::WRITES.into()], ..self.scope() };
+            let identity = Identity {
+                name: "Dashboard".into(),
+                session: String::new(),
+                secrets: foundry.secrets().map(Into::into).collect(),
+            };
+            let (front_end, session, desktop) = (FrontEnd::Terminal, String::new(), Desktop::default());
+            let caller = Caller {
+                is_person: true,
+                ..self.caller(Profile { front_end, session, scope, foundry: Ok(foundry), desktop }, identity)
+            };
+            let request = Request::new("undo", [("activityId".into(), entry.into())].into_iter().collect());
+            self.engine.call(&Arc::new(caller), request, None).await.map(drop)
+        })
     }
 
     fn endpoint(&self) -> Option<String> {

@@ -8,7 +8,7 @@ use gamewarden_link::{
     Client, Lost,
     protocol::{self, Attach},
 };
-use gamewarden_op::{Answer, Choice, Code, Error, Listing, ProgressSink, Request, Result, Service};
+use gamewarden_op::{Answer, Choice, Code, Effect, Error, Listing, ProgressSink, Request, Result, Service};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::sync::Mutex;
 
@@ -101,6 +101,10 @@ impl Service for Remote {
         Arc::new(self.policy()).list_changes(self.0.profile.scope.clone())
     }
 
+    fn watch(&self, uri: String, known: Option<String>) -> BoxFuture<'_, Result<String>> {
+        Box::pin(async move { self.ask(protocol::WATCH, &(uri, known)).await })
+    }
+
     fn reply(&self, id: String, choice: Choice) -> BoxFuture<'_, Result<()>> {
         Box::pin(async move { self.ask(protocol::REPLY, &protocol::Answer { id, choice }).await })
     }
@@ -108,7 +112,7 @@ impl Service for Remote {
     fn call(&self, request: Request, progress: Option<ProgressSink>) -> BoxFuture<'_, Result<Answer>> {
         Box::pin(async move {
             let (started, name) = (Instant::now(), &request.name);
-            let attempts = if CATALOGUE.is_write(name) { 1 } else { ATTEMPTS };
+            let attempts = if CATALOGUE.effect(name) == Some(Effect::Read) { ATTEMPTS } else { 1 };
             let outcome = self.request(protocol::CALL, &request, progress, attempts).await;
             tracing::debug!(
                 "{name:?}: {:?} in {:.1?}",

@@ -1,12 +1,13 @@
 //! What the hub's clients share.
 
 use std::{
+    collections::HashMap,
     sync::Arc,
     time::{Duration, Instant},
 };
 
 use gamewarden_engine::{Caller, Engine, Identity, Seat};
-use gamewarden_foundry::Sessions;
+use gamewarden_foundry::{Sessions, Settings};
 use gamewarden_link::{Address, Home};
 use gamewarden_op::Services;
 use parking_lot::Mutex;
@@ -26,6 +27,8 @@ pub struct Hub {
     pub stop: Notify,
     pub attendance: Mutex<Attendance>,
     pub address: Address,
+    /// By the name that the log has for each caller, for the dashboard's undo.
+    logins: Mutex<HashMap<String, Settings>>,
     started: Instant,
 }
 
@@ -46,25 +49,41 @@ impl Hub {
             stop: Notify::new(),
             attendance: Mutex::new(Attendance { clients: 0, last_needed: Instant::now() }),
             address,
+            logins: Mutex::default(),
             started: Instant::now(),
         }
     }
 
     /// Makes a caller of a profile, and starts to connect to its games.
     pub fn seat(&self, profile: Profile, identity: Identity) -> Seat {
+        self.logins.lock().extend(profile.foundry.clone().map(|settings| (identity.name.clone(), settings)));
+        Seat { engine: self.engine.clone(), caller: Arc::new(self.caller(profile, identity)) }
+    }
+
+    pub fn login_of(&self, caller: &str) -> Option<Settings> {
+        self.logins.lock().get(caller).cloned()
+    }
+
+    /// Logs out of what nobody has used for `idle`, and forgets its secrets.
+    pub fn sweep(&self, idle: Duration) {
+        self.foundry.sweep(idle);
+        self.logins.lock().retain(|_, settings| self.foundry.holds(&settings.source));
+    }
+
+    pub fn caller(&self, profile: Profile, identity: Identity) -> Caller {
         let Profile { front_end, scope, foundry, desktop, .. } = profile;
         let mut services = Services::default();
         if scope.toolsets.iter().any(|name| name == gamewarden_foundry::TOOLSET) {
             services.add(foundry.map(|settings| self.foundry.join(settings)));
         }
-        let caller = Caller {
+        Caller {
             identity: Arc::new(identity),
             scope,
             services: Arc::new(services),
             patient: front_end == FrontEnd::Terminal,
+            is_person: false,
             alert: Box::new(move |title| desktop.alert(title)),
-        };
-        Seat { engine: self.engine.clone(), caller: Arc::new(caller) }
+        }
     }
 
     /// Whether ending now would cut anyone off.

@@ -103,6 +103,10 @@ impl Handler for Visitor {
         match method {
             protocol::CALL => reply(&self.seat()?.call(parse(params)?, Some(progress)).await?),
             protocol::LIST => reply(&self.seat()?.list().await),
+            protocol::WATCH => {
+                let (uri, known) = parse(params)?;
+                reply(&self.seat()?.watch(uri, known).await?)
+            }
             protocol::REPLY => {
                 let Answer { id, choice } = parse(params)?;
                 reply(&self.seat()?.reply(id, choice).await?)

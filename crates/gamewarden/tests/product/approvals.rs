@@ -49,8 +49,10 @@ fn a_command_exits_with_4_and_runs_once_after_a_person_approves() {
     }
     until_line(&in_terminal(&user, &["approvals", "approve", &first]).0, "Approved once");
     call().json();
+    server.modify(&update("Actor", "", serde_json::json!({"_id": GOBLIN, "system.attributes.hp.value": 5})));
+    user.run(&["foundry", "refresh"]);
     assert_ne!(id(), first);
-    assert_eq!((hp_on_server(&server, "Ash Goblin"), server.state().writes.len()), (2.into(), 1));
+    assert_eq!((hp_on_server(&server, "Ash Goblin"), server.state().writes.len()), (5.into(), 1));
 }
 
 #[test]

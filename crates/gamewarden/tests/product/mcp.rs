@@ -31,11 +31,8 @@ fn tools_are_sorted_and_annotated_and_resources_have_their_known_keys() {
     assert!(column(&tools, "name").is_sorted());
     let hints = json!({"readOnlyHint": true, "destructiveHint": false, "idempotentHint": true, "openWorldHint": false});
     assert!(
-        tools
-            .as_array()
-            .unwrap()
-            .iter()
-            .all(|tool| tool["annotations"] == hints && tool["outputSchema"]["type"] == "object")
+        tools.as_array().unwrap().iter().all(|tool| (tool["annotations"] == hints) == (tool["name"] != "roll_dice")
+            && tool["outputSchema"]["type"] == "object")
     );
 
     let expected = [

@@ -53,8 +53,8 @@ fn no_other_name_gets_a_write_past_a_list() {
     let wyrmling =
         ["Kiln Wyrmling", "Actor.kilnWyrmling0000", "tokenWyrmling000", "Scene.sceneKiln0000000.Token.Kiln Wyrmling"];
     user.set_policy("[tool.update_actor_attributes]\nactors = ['ash goblin']");
-    for name in [GOBLIN, "Lookout", "tokenGoblinA0000"] {
-        mcp.call(TOOL, set_hp(name, 1));
+    for name in ["Lookout", "tokenGoblinA0000", GOBLIN] {
+        mcp.call(TOOL, set_hp(name, 2));
     }
     for name in wyrmling {
         assert!(mcp.error(TOOL, set_hp(name, 9_999)).contains("certain actors"), "{name}");

@@ -47,3 +47,43 @@ pub fn set_hp(actor: &str, value: impl Into<Value>) -> Value {
 pub fn hp_on_server(server: &gamewarden_standin::StandIn, name: &str) -> Value {
     named(&mut server.state().world["actors"], name)["system"]["attributes"]["hp"]["value"].clone()
 }
+
+/// What a browser sends to change one document.
+pub fn update(document_type: &str, parent: &str, update: Value) -> Value {
+    let parent = Some(parent).filter(|parent| !parent.is_empty());
+    json!({"type": document_type, "action": "update", "operation": {"parentUuid": parent, "updates": [update]}})
+}
+
+/// A document of the server's world, by its collection and name.
+pub fn on_server(server: &gamewarden_standin::StandIn, collection: &str, name: &str) -> Value {
+    named(&mut server.state().world[collection], name).clone()
+}
+
+pub fn token_on_server(server: &gamewarden_standin::StandIn, name: &str) -> Value {
+    named(&mut on_server(server, "scenes", "Toll Bridge")["tokens"], name).clone()
+}
+
+pub fn last_on_server(server: &gamewarden_standin::StandIn, collection: &str) -> Value {
+    server.state().world[collection].as_array().unwrap().last().unwrap().clone()
+}
+
+/// Without what makes no difference to Foundry: the order of documents, and a token's delta that says nothing.
+pub fn essence(json: &Value) -> Value {
+    match json {
+        Value::Object(fields) => {
+            let mut kept: serde_json::Map<_, _> =
+                fields.iter().map(|(key, value)| (key.clone(), essence(value))).collect();
+            kept.get_mut("delta").and_then(Value::as_object_mut).map(|delta| delta.shift_remove("_id"));
+            kept.retain(|key, value| {
+                *value != json!([]) && (key != "delta" || !value.is_null() && *value != json!({}))
+            });
+            kept.into()
+        }
+        Value::Array(items) => {
+            let mut items: Vec<_> = items.iter().map(essence).collect();
+            items.sort_by(|a, b| a["_id"].as_str().cmp(&b["_id"].as_str()));
+            items.into()
+        }
+        plain => plain.clone(),
+    }
+}

@@ -81,6 +81,9 @@ impl<'a> Creature<'a> {
             ["attributes", "spell", "dc"] | ["attributes", "spelldc"] => self.difficulty(self.spell_ability()?),
             ["attributes", "spell", "mod"] | ["attributes", "spellmod"] => self.modifier(self.spell_ability()?),
             ["attributes", "spell", "attack"] => self.modifier(self.spell_ability()?) + self.proficiency,
+            ["abilities", ability, "save"] | ["abilities", ability, "save", "value"] => self.save(ability),
+            ["skills", skill, "total"] => self.skill(skill)?.0,
+            ["attributes", "init", "total"] => self.initiative(),
             ["attributes", "ac", "armor"] => self.armor().0,
             ["attributes", "ac", "dex"] => self.armor().1,
             ["classes", class, "levels"] => self.class(class)?.number("system.levels")?,
@@ -198,6 +201,25 @@ impl<'a> Creature<'a> {
         let check =
             if self.legacy { self.check(ability, None) + 5.0 * is_alert } else { self.check(ability, Some(is_alert)) };
         check + self.bonus("attributes.init.bonus")
+    }
+
+    pub fn initiative_formula(&self) -> Option<String> {
+        let is_immune = |status: &str| self.system.lists("traits.ci.value", status);
+        let has = |status: &str| !is_immune(status) && statuses(self.actor).any(|it| it == status);
+        let exhaustion = if is_immune("exhaustion") { 0.0 } else { self.bonus("attributes.exhaustion") };
+        let bonus = self.initiative() - if self.legacy { 0.0 } else { 2.0 * exhaustion };
+        let mode = self.bonus("attributes.init.roll.mode");
+        let is_quick = !self.legacy && (self.has_feat("remarkableAthlete") || has("invisible"));
+        let is_slow = if self.legacy { exhaustion > 0.0 } else { has("incapacitated") || has("surprised") };
+        let die = match (
+            mode > 0.0 || is_quick || self.has_feat("initiativeAdv"),
+            mode < 0.0 || is_slow || has("poisoned"),
+        ) {
+            (true, false) => "2d20kh",
+            (false, true) => "2d20kl",
+            _ => "1d20",
+        };
+        bonus.is_finite().then(|| format!("{die} + {bonus}"))
     }
 
     pub fn hit_points(&self) -> Gauge {

@@ -4,6 +4,7 @@
 mod activity;
 mod commands;
 mod creature;
+pub mod damage;
 mod effects;
 mod items;
 mod magic;

@@ -1,0 +1,93 @@
+use gamewarden_op::{Error, Json, Result, Spec};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::given;
+use crate::{
+    world::{Kind, Uuid},
+    write::{Child, Draft, Write, guard, input, shape::Shape},
+};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Input {
+    /// An actor's id or whole name. A token's id changes that token alone.
+    actor_id: String,
+    /// {type: "compendium", compendiumId, itemId}, {type: "world", itemId} or {type: "inline", item}.
+    source: Source,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Output {
+    item_id: String,
+}
+
+pub struct CreateActorItem;
+
+impl Write for CreateActorItem {
+    type Input = Input;
+    type Output = Output;
+
+    const SPEC: Spec = Spec {
+        name: "create_actor_item",
+        title: "Give an actor an item",
+        description: "Add an item, spell or feature to an actor or token. A copy from a compendium or the world is complete; an inline \
+            item has only what you give.",
+        command: "create-item",
+        positional: Some("actorId"),
+        ..super::ACTOR_WRITE
+    };
+
+    fn draft(draft: &mut Draft<'_>, input: &Input) -> Result<Self::Output> {
+        let (subject, view, source) = (draft.actor(&input.actor_id)?, draft.view, &input.source);
+        let item = match (&source.r#type, &source.item, given(&source.compendium_id), given(&source.item_id)) {
+            (Origin::Compendium, _, Some(pack), Some(id)) => json!(draft.copy_item(&view.find_pack_item(pack, id)?)?),
+            (Origin::World, _, _, Some(id)) => {
+                json!(draft.copy_item(&Uuid::world(Kind::Item, view.find_exactly(Kind::Item, id)?.id()))?)
+            }
+            (Origin::Inline, Some(data), ..) => {
+                let field = |key: &str| {
+                    input::name(&format!("item.{key}"), data.get(key).and_then(Value::as_str).unwrap_or_default())
+                };
+                field("name")?;
+                guard::new_document(view, "Item", data)?;
+                Shape::of(view, "Item", field("type")?, subject.shown.list("items")).document(
+                    draft,
+                    Json::object(),
+                    data,
+                )?
+            }
+            _ => {
+                return Err(Error::invalid("`source` lacks something.").hint(
+                    "A compendium source takes compendiumId and itemId, a world source itemId, and an inline one item.",
+                ));
+            }
+        };
+        let item_id = item["_id"].as_str().unwrap_or_default().into();
+        draft.change(&subject.name, "item", (), &item["name"]);
+        draft.edit_children(&subject, "Item", vec![Child::Add(item)]).map(|()| Output { item_id })
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Source {
+    r#type: Origin,
+    /// {name, type, system}
+    #[schemars(with = "Option<std::collections::BTreeMap<String, Value>>")]
+    item: Option<Map<String, Value>>,
+    /// Such as dnd5e.items.
+    compendium_id: Option<String>,
+    /// An id or whole name.
+    item_id: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Origin {
+    Inline,
+    Compendium,
+    World,
+}

@@ -1,0 +1,39 @@
+//! Finds a stored document by the address that a request would use.
+
+use gamewarden_op::Json;
+
+use super::{Kind, Uuid, World, embedded, is_token_actor};
+
+impl World {
+    /// Calls `read` with each of `ids` as it is stored, or `None` for one that is not there.
+    /// Returns nothing if their parent is not there either.
+    pub fn stored<T>(
+        &self,
+        document_type: &str,
+        parent: Option<&str>,
+        ids: &[&str],
+        mut read: impl FnMut(&str, Option<&Json<'_>>) -> T,
+    ) -> Option<Vec<T>> {
+        let Some(parent) = parent else {
+            let collection = self.of(Kind::of_type(document_type)?);
+            let each = |id: &&str| match collection.get(id).map(|doc| doc.source()) {
+                Some(source) => Some(read(id, Some(&source.json().ok()?))),
+                None => Some(read(id, None)),
+            };
+            return ids.iter().map(each).collect();
+        };
+        let Uuid { kind, id, steps, .. } = Uuid::parse(parent)?;
+        let source = self.of(kind?).get(&id)?.source();
+        let root = source.json().ok()?;
+        let parent = steps.iter().try_fold(&root, |parent, (document_type, id)| child(parent, document_type, id))?;
+        Some(ids.iter().map(|id| read(id, child(parent, document_type, id))).collect())
+    }
+}
+
+/// A token always has a delta, if only an empty one.
+fn child<'j, 'a>(parent: &'j Json<'a>, document_type: &str, id: &str) -> Option<&'j Json<'a>> {
+    if is_token_actor(document_type) {
+        return Some(parent.get("delta"));
+    }
+    parent.list(embedded(document_type)?.1).iter().find(|child| child.text("_id") == id)
+}

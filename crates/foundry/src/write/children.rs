@@ -1,0 +1,108 @@
+//! An actor's items and effects, which an unlinked token partly inherits and partly has of its own.
+
+use gamewarden_op::{Error, Json, Result};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Draft, Field, Fields, Place};
+use crate::{
+    view::Subject,
+    world::{Uuid, embedded},
+};
+
+pub enum Child {
+    Add(Value),
+    Update(String, Fields),
+    Remove(String),
+}
+
+impl Child {
+    fn id(&self) -> &str {
+        match self {
+            Self::Add(document) => document["_id"].as_str().unwrap_or_default(),
+            Self::Update(id, _) | Self::Remove(id) => id,
+        }
+    }
+}
+
+impl Draft<'_> {
+    /// All of one write's changes to one list go in one call.
+    pub fn edit_children(&mut self, subject: &Subject, document_type: &str, children: Vec<Child>) -> Result<()> {
+        let Some(delta_id) = &subject.delta_id else {
+            self.one_by_one(&Place::under(&subject.uuid, document_type), children);
+            return Ok(());
+        };
+        let (world, token) = (self.view.unfiltered(), subject.uuid.to_string());
+        let gone = || Error::failed("The token's actor could not be read.");
+        let ids: Vec<_> = children.iter().map(Child::id).collect();
+        let base = format!("Actor.{}", subject.shown.text("_id"));
+        let inherited = world
+            .stored(document_type, Some(&base), &ids, |_, it| it.map(|it| it.clone().into_owned()))
+            .ok_or_else(gone)?;
+        if inherited.iter().all(Option::is_none) {
+            self.one_by_one(&Place::under(format!("{token}.ActorDelta.{delta_id}"), document_type), children);
+            return Ok(());
+        }
+
+        // An inherited child is overridden, or hidden by a tombstone. Writing the list states that outright, and
+        // only so can it be taken back.
+        let (_, field) = embedded(document_type).ok_or_else(gone)?;
+        let own = world
+            .stored("ActorDelta", Some(&token), &[delta_id], |_, it| it.map(|it| it.get(field).clone().into_owned()));
+        let mut own = own.and_then(|mut found| found.pop()?).ok_or_else(gone)?.items().to_vec();
+        for (child, inherited) in children.iter().zip(inherited) {
+            let current = own.extract_if(.., |it| it.text("_id") == child.id()).next();
+            own.extend(match child {
+                Child::Add(document) => Some(owned(document)),
+                Child::Remove(id) => inherited.map(|_| owned(&json!({"_id": id, "_tombstone": true}))),
+                Child::Update(_, fields) => current.or(inherited).map(|mut document| {
+                    apply(&mut document, fields);
+                    document
+                }),
+            });
+        }
+        self.push(Place::under(token, "ActorDelta").update(delta_id, vec![(field.into(), Field::Replace(json!(own)))]));
+        Ok(())
+    }
+
+    /// An item of the world or of a pack, ready to be given to an actor.
+    pub fn copy_item(&self, uuid: &Uuid) -> Result<Json<'static>> {
+        let mut item = self.view.document(uuid)?.json;
+        if item.is_true("unidentified") || item.get("system").is_null() {
+            return Err(
+                Error::denied("This user cannot see enough of that item to copy it.").hint("A game master can.")
+            );
+        }
+        item.retain_keys(|key| !matches!(key, "folder" | "sort" | "ownership" | "_stats"));
+        item.at_mut("system.container").into_iter().for_each(|container| *container = Json::Null);
+        item.set(
+            if uuid.pack.is_some() { "_stats.compendiumSource" } else { "_stats.duplicateSource" },
+            uuid.to_string().into(),
+        );
+        item.set("_id", super::new_id().into());
+        Ok(item)
+    }
+
+    fn one_by_one(&mut self, place: &Place, children: Vec<Child>) {
+        for child in children {
+            self.push(match child {
+                Child::Add(document) => place.clone().create(vec![document]),
+                Child::Update(id, fields) => place.clone().update(&id, fields),
+                Child::Remove(id) => place.clone().delete(vec![id]),
+            });
+        }
+    }
+}
+
+pub fn apply(document: &mut Json<'_>, fields: &Fields) {
+    for (path, field) in fields {
+        match field {
+            Field::Set(value) | Field::Replace(value) => document.set(path, owned(value)),
+            Field::Remove | Field::Prune(_) => _ = document.remove(path),
+        }
+    }
+}
+
+pub fn owned(value: &Value) -> Json<'static> {
+    Json::deserialize(value).unwrap_or_default().into_owned()
+}

@@ -1,0 +1,104 @@
+//! A new document from a caller's fields, with what a browser would have added.
+
+use gamewarden_op::{Error, Json, Result};
+use serde_json::{Map, Value, json};
+
+use super::{Draft, combat::combatant, guard, input, owned, shape::Shape};
+use crate::{
+    view::{View, pick_exactly},
+    world::{Kind, embedded},
+};
+
+/// `parent` is null for a top-level document, which may come with children.
+pub fn document(
+    draft: &mut Draft<'_>,
+    document_type: &str,
+    parent: &Json<'_>,
+    siblings: &[Json<'_>],
+    data: &Map<String, Value>,
+) -> Result<Value> {
+    let (view, kind) = (draft.view, Kind::of_type(document_type));
+    let text = |key: &str| data.get(key).and_then(Value::as_str).unwrap_or_default();
+    let mut data = with_folder_id(view, document_type, text("type"), data)?;
+    // A token needs its scene to exist, and an actor of its own.
+    let lists = kind.into_iter().flat_map(guard::children_of).filter(|it| *it != "Token").filter_map(embedded);
+    let lists: Vec<_> =
+        lists.filter_map(|(child_type, field)| Some((child_type, field, data.shift_remove(field)?))).collect();
+    guard::new_document(view, document_type, &data)?;
+    if kind.is_some() || document_type == "JournalEntryPage" {
+        input::name("data.name", text("name"))?;
+    }
+    let base = match document_type {
+        "Actor" | "Item" | "Folder" | "Cards" if text("type").is_empty() => return Err(lacks(document_type, "type")),
+        "Folder" if Kind::of_type(text("type")).is_none_or(|kind| kind.document_type() != text("type")) => {
+            return Err(Error::invalid("A folder's type is that of what it holds.")
+                .hint("For example: Actor, Item or JournalEntry."));
+        }
+        "Scene" if view.about().generation >= 14 && lists.iter().all(|(_, field, _)| *field != "levels") => {
+            return Err(lacks("Scene on Foundry 14", "levels"));
+        }
+        "Actor" => {
+            json!({"items": [], "effects": [], "prototypeToken": {"name": text("name"), "actorLink": text("type") == "character"}})
+        }
+        "JournalEntryPage" => {
+            json!({"type": "text", "text": {"format": 1, "content": ""}, "ownership": {"default": -1}})
+        }
+        "Token" => {
+            let actor = view.open(view.find_exactly(
+                Kind::Actor,
+                data.shift_remove("actorId").map(|_| text("actorId")).ok_or_else(|| lacks("Token", "actorId"))?,
+            )?)?;
+            let mut token = json!({"name": actor.text("name"), "actorLink": actor.text("type") == "character", "x": 0, "y": 0, "actorId": actor.text("_id")});
+            actor.get("prototypeToken").entries().iter().for_each(|(key, value)| token[&**key] = json!(value));
+            token
+        }
+        "Combatant" => {
+            data.shift_remove("tokenId").ok_or_else(|| lacks("Combatant", "tokenId"))?;
+            let scene = view.open(view.scene(parent.first_text(&["scene"]))?)?;
+            let token = pick_exactly("token", text("tokenId"), scene.list("tokens"))?;
+            if siblings.iter().any(|it| it.text("tokenId") == token.text("_id")) {
+                return Err(
+                    Error::invalid("That token is already in the combat.").hint("get_combat_state lists who is.")
+                );
+            }
+            combatant(scene.text("_id"), token)
+        }
+        _ => json!({}),
+    };
+    let subtype =
+        data.get("type").or(base.get("type")).and_then(Value::as_str).or(siblings.first().map(|it| it.text("type")));
+    let mut made =
+        Shape::of(view, document_type, subtype.unwrap_or_default(), siblings).document(draft, owned(&base), &data)?;
+    for (child_type, field, list) in lists {
+        let members = list.as_array().and_then(|list| list.iter().map(Value::as_object).collect::<Option<Vec<_>>>());
+        let members = members.ok_or_else(|| {
+            Error::invalid(format!("`{field}` takes a list of objects.")).hint("Give one for each child.")
+        })?;
+        let mut children: Vec<Json<'_>> = Vec::new();
+        for member in members {
+            children.push(owned(&document(draft, child_type, &Json::Null, &[], member)?));
+        }
+        made[field] = json!(children);
+    }
+    Ok(made)
+}
+
+fn lacks(document_type: &str, field: &str) -> Error {
+    Error::invalid(format!("A new {document_type} needs `{field}`.")).hint("Add it to `data`.")
+}
+
+/// The same fields, with a folder's name turned into its id.
+pub fn with_folder_id(
+    view: &View<'_>,
+    document_type: &str,
+    subtype: &str,
+    data: &Map<String, Value>,
+) -> Result<Map<String, Value>> {
+    let mut data = data.clone();
+    if let (Some(Value::String(folder)), Some(kind)) =
+        (data.get_mut("folder"), Kind::of_type(if document_type == "Folder" { subtype } else { document_type }))
+    {
+        *folder = view.find_folder(kind, folder, false)?.id().into();
+    }
+    Ok(data)
+}
