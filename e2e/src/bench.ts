@@ -4,6 +4,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
+import { median, row, shown } from "./figures.js";
 import { StandIn, shared } from "./standin.js";
 import { binary, eventually, User } from "./user.js";
 
@@ -25,18 +26,11 @@ function measure(user: User, url: string, command: string[], ...flags: string[])
   return JSON.parse(spawnSync("python3", [...script, ...flags, "--", ...command], { encoding: "utf8" }).stdout);
 }
 
-function median(numbers: number[]): number {
-  return numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)] ?? Number.NaN;
-}
-
 function timed(work: () => unknown): number {
   const start = performance.now();
   work();
   return performance.now() - start;
 }
-
-const shown = (number: number) => (Number.isNaN(number) ? "–" : String(Number(number.toPrecision(3))));
-const row = (...cells: string[]) => console.log(`| ${cells.join(" | ")} |`);
 
 for (const scale of [1, 9, 10]) {
   let foundry = await StandIn.start({ scale });

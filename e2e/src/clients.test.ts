@@ -1,5 +1,7 @@
 // The official MCP clients against each build of the stand-in.
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import type { Client } from "@modelcontextprotocol/client";
 import { Client as OldClient } from "@modelcontextprotocol/sdk/client/index.js";
@@ -11,20 +13,37 @@ import { call, type Era, eventually, User } from "./user.js";
 
 /** For each tool, arguments and something that its answer must say. */
 const CALLS: Record<string, [Record<string, unknown>, RegExp]> = {
+  diagnose_errors: [{}, /missing\|core/],
   get_actor_details: [{ actorId: "Adult Red Dragon" }, /HP 256\/256 · AC 19/],
   get_chat_messages: [{ limit: 3 }, /1d20 = /],
   get_combat_state: [{}, /current: .+/],
   get_document: [{ uuid: "Item.Longsword", fields: ["system.damage.base.denomination"] }, /: 8/],
+  get_health_status: [{}, /standin/],
   get_journal: [{ journalId: "Appendix A: Conditions", page: "Blinded" }, /A blinded creature/],
+  get_recent_logs: [{}, /Slow/],
   get_scene_info: [{}, /Goblin Ambush 1/],
+  get_system_health: [{}, /1 of 2 online/],
   get_users: [{}, /Gamemaster\|gamemaster\|yes/],
   get_world_summary: [{}, /actors 343/],
   refresh_world_data: [{}, /Stand-in Campaign/],
+  roll_dice: [{ formula: "2d1 + 3" }, /total: 5/],
   search_actors: [{ query: "red adult" }, /Adult Red Dragon/],
   search_items: [{ query: "sword", rarity: "legendary" }, /Vorpal/],
   search_journals: [{ query: "escaping a grapple" }, /Chapter 9|Appendix/],
+  search_logs: [{ query: "does not" }, /total: 1/],
   search_world: [{ query: "owlbare" }, /Owlbear/],
+  wait_for_events: [{ timeoutSeconds: 0 }, /cursor: \d+/],
 };
+
+function withLog(user: User): User {
+  const entries = [
+    { level: "warn", message: "Slow" },
+    { level: "error", message: "Actor does not exist!" },
+  ];
+  writeFileSync(join(user.home, "debug.log"), entries.map((entry) => JSON.stringify(entry)).join("\n"));
+  user.env.FOUNDRY_LOG_DIR = user.home;
+  return user;
+}
 
 const ERAS: [Era, string][] = [
   ["legacy", "2025-11-25"],
@@ -39,7 +58,7 @@ for (const options of [{ build: "13.348" }, { build: "14.365" }, { build: "14.36
       let client: Client;
       before(async () => {
         foundry = await StandIn.start(options);
-        user = new User(foundry.url);
+        user = withLog(new User(foundry.url));
         client = await user.connect(era);
       });
       after(() => Promise.all([user.leave(), foundry.kill()]));
@@ -113,7 +132,7 @@ for (const options of [{ build: "13.348" }, { build: "14.365" }, { build: "14.36
 
 test("the 1.x SDK accepts the schemas, answers and errors", async (t) => {
   const foundry = await StandIn.start();
-  const user = new User(foundry.url);
+  const user = withLog(new User(foundry.url));
   const client = new OldClient({ name: "e2e", version: "1" });
   t.after(() => client.close().then(() => Promise.all([user.leave(), foundry.kill()])));
   await client.connect(new OldTransport(user.server()));

@@ -165,6 +165,22 @@ test("an actor named with HTML shows as text, and a session can be revoked", asy
   await see("Nothing matches");
 });
 
+test("a button takes a write back, unless someone has changed the same field", async () => {
+  await page.getByRole("searchbox").fill("");
+  const undo = (gist: string) =>
+    page.locator("summary").filter({ hasText: gist }).getByRole("button", { name: "Undo" }).click();
+  await undo("Ogre: HP 59 → 40");
+  await see("Ogre: HP 40 → 59");
+  assert.equal(await editor.hp("Ogre"), 59);
+
+  const { id } = await call<{ id: string }>(client, "get_actor_details", { actorId: "Goblin" });
+  await editor.modify("Actor", "update", { updates: [{ _id: id, "system.attributes.hp.value": 6 }] });
+  await eventually(async () => (await call(client, "get_actor_details", { actorId: id })).asText.includes("HP 6/7"));
+  await undo("Goblin: HP 7 → 2");
+  await see("was left at 2, and is now 6");
+  await editor.modify("Actor", "update", { updates: [{ _id: id, "system.attributes.hp.value": 2 }] });
+});
+
 test("the HTTP server starts and stops, and its endpoint and token are copied apart", async () => {
   await visit("Connections");
   await press("Start");

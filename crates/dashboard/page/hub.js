@@ -3,7 +3,7 @@
 /**
  * @typedef {"once" | "session" | "always" | "decline"} Choice
  * @typedef {"allow" | "ask" | "deny"} Mode
- * @typedef {{message: string, hint?: string}} Fault
+ * @typedef {{message: string, hint?: string, candidates?: string[]}} Fault
  * @typedef {{id: string, caller: string, client: string | null, tool: string, title: string, capability: string,
  *   risk: string, arguments: unknown, preview: string[], midRun: boolean, awaited: boolean, askedAt: number,
  *   expiresAt: number, choices: Choice[]}} Pending
@@ -28,8 +28,8 @@ const SESSION = "session";
 export class SignedOut extends Error {}
 
 /** @param {Fault} fault */
-export function words({ message, hint }) {
-  return hint ? `${message} ${hint}` : message;
+export function words({ message, hint, candidates = [] }) {
+  return [message, ...candidates.map((line) => `${line}.`), hint].filter(Boolean).join(" ");
 }
 
 /**

@@ -49,7 +49,9 @@ async function follow() {
     const isSignedOut = trouble instanceof SignedOut;
     // Requests live in the hub's memory, so they have gone with it.
     if (trouble && state)
-      state = isSignedOut ? null : { ...state, games: [], endpoint: null, desk: { requests: [], sessions: [] } };
+      state = isSignedOut
+        ? null
+        : { ...state, games: [], endpoint: null, desk: { requests: [], unused: [], sessions: [] } };
     byId("signed-out").hidden = !isSignedOut;
     byId("offline").hidden = !trouble || isSignedOut;
     const version = trouble ? "" : (state?.version ?? "");
