@@ -35,7 +35,8 @@ for (const scale of [1, 9]) {
   const transport = command && new StdioClientTransport({ command, args: words, env: user.env, stderr: "ignore" });
   const peer = transport && (await user.connectOver(transport, "legacy"));
   const scene = await call<Scene>(client, "get_scene_info");
-  const [actorId, tokenId] = [scene.tokens[0]?.actorId, scene.tokens[4]?.id];
+  const [actorId, tokenId, otherId] = [scene.tokens[0]?.actorId, scene.tokens[4]?.id, scene.tokens[5]?.id];
+  let blows = 0;
   await sleep(8000);
 
   const file = openSync(join(user.home, "sync"), "w");
@@ -50,6 +51,15 @@ for (const scale of [1, 9]) {
       (n) => editor.modify("Actor", "update", { updates: [{ _id: actorId, "system.currency.gp": n }] }),
     ],
     [
+      "apply_damage",
+      () => ({ tokenId, amount: 1, healing: blows++ % 2 === 1 }),
+      (n) =>
+        editor.modify("ActorDelta", "update", {
+          parentUuid: `Scene.${scene.id}.Token.${otherId}`,
+          updates: [{ _id: otherId, "system.attributes.hp.value": n % 7 }],
+        }),
+    ],
+    [
       "move_token",
       (n) => ({ tokenId, x: n, y: 900 }),
       (n) => editor.modify("Token", "update", { parentUuid: `Scene.${scene.id}`, updates: [{ _id: tokenId, x: n }] }),
@@ -60,7 +70,7 @@ for (const scale of [1, 9]) {
       bareWrite,
       sync,
       () => client.ping(),
-      ...[client, peer || []].flat().map((each) => async (n: number) => {
+      ...[client, (name !== "apply_damage" && peer) || []].flat().map((each) => async (n: number) => {
         const { isError, content } = await each.callTool({ name, arguments: argumentsOf(n) });
         if (isError) throw new Error(JSON.stringify(content));
       }),

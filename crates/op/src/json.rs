@@ -165,6 +165,18 @@ impl<'a> Json<'a> {
         }
     }
 
+    /// A copy that shares all of its text with this one.
+    pub fn borrowed(&self) -> Json<'_> {
+        match self {
+            Self::Text(text) => Json::Text(Cow::Borrowed(text)),
+            Self::List(items) => Json::List(items.iter().map(Self::borrowed).collect()),
+            Self::Object(entries) => {
+                Json::Object(entries.iter().map(|(key, value)| (Cow::Borrowed(&**key), value.borrowed())).collect())
+            }
+            plain => plain.clone(),
+        }
+    }
+
     pub fn into_owned(self) -> Json<'static> {
         match self {
             Self::Null => Json::Null,

@@ -66,14 +66,15 @@ impl Planned for RollDice {
 
     async fn plan(cx: &Context, Rehearsable { input, dry_run }: Self::Input) -> Result<(Plan, Self::Prepared)> {
         let actor = match given(&input.actor_id) {
-            Some(wanted) => Some(Table::read(cx, |view| view.rules(wanted)).await?),
+            Some(wanted) => Some(Table::read(cx, |view| Ok((view.about().system, view.actor_data(wanted)?))).await?),
             None => None,
         };
-        let rules = actor.as_ref().map(|(_, rules)| rules);
+        let rules = actor.as_ref().map(|(system, (_, data))| Rules::new(*system, data));
+        let rules = rules.as_ref();
         let Some(mode) = input.post else {
             return Ok((Plan::default(), Prepared::without_write(roll(&input, rules)?.0)));
         };
-        let speaker = actor.as_ref().map(|(name, _)| name.as_str());
+        let speaker = actor.as_ref().map(|(_, (name, _))| name.as_str());
         write::prepare(cx, SendChatMessage::SPEC.name, dry_run == Some(true), |draft| {
             post(draft, &input, mode, speaker, rules)
         })
@@ -85,7 +86,7 @@ impl Planned for RollDice {
     }
 }
 
-fn roll(input: &Input, rules: Option<&Rules>) -> Result<(Output, serde_json::Value)> {
+fn roll(input: &Input, rules: Option<&Rules<'_>>) -> Result<(Output, serde_json::Value)> {
     let Roll { formula, total, dice, stored } =
         dice::roll(&input.formula, &|path| rules?.data(path), &mut dice::random())?;
     let output = Output { formula, reason: given(&input.reason).map(Into::into), total: Json::Number(total), dice };
@@ -101,7 +102,7 @@ fn post(
     input: &Input,
     mode: Mode,
     speaker: Option<&str>,
-    rules: Option<&Rules>,
+    rules: Option<&Rules<'_>>,
 ) -> Result<Output> {
     let (mut output, stored) = roll(input, rules)?;
     let mut readers = match mode {

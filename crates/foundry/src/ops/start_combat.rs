@@ -125,7 +125,8 @@ struct Row {
 
 /// By the rules that we know, or else by the formula in the system's manifest.
 fn initiative(view: &View<'_>, token: &Token<'_>) -> Option<f64> {
-    let rules = Rules::new(view.about().system, view.token_actor(token).ok()?.unwrap_or(Json::Null));
+    let actor = view.token_actor(token).ok()?.unwrap_or(Json::Null);
+    let rules = Rules::new(view.about().system, &actor);
     let stated = || {
         view.about()
             .packages

@@ -103,6 +103,21 @@ impl Entry {
     }
 }
 
+/// Whether an update is of the kind that a fight makes many of, and from which no entry takes anything.
+pub fn ignores(update: &Json<'_>) -> bool {
+    let is_a_count = |key: &str| {
+        matches!(key, "attributes" | "currency" | "spells" | "resources" | "quantity" | "uses" | "equipped")
+    };
+    update.is_object()
+        && update.entries().iter().all(|(key, value)| match &**key {
+            "system" => value.is_object() && value.entries().iter().all(|(key, _)| is_a_count(key)),
+            other => matches!(
+                other,
+                "_id" | "_stats" | "x" | "y" | "elevation" | "rotation" | "_movementHistory" | "_regions"
+            ),
+        })
+}
+
 /// The searchable parts of a document, their text still HTML.
 fn contents(kind: Kind, json: &Json<'_>) -> Vec<Content> {
     let names = |field: &str| {

@@ -74,18 +74,25 @@ impl Index {
 
     /// Adds a document, or brings its entries up to date.
     pub fn put(&mut self, doc: &Arc<Doc>) {
-        let place = self.places.get(&doc.id).map_or(0..0, |place| place.start as usize..place.end as usize);
-        let held = &mut self.slots[place];
+        let held = self.slots_of(doc);
         if held.iter().flatten().any(|slot| Arc::ptr_eq(&slot.entry.doc, doc)) {
             return;
         }
         let entries = Entry::all_of(doc);
-        // Most changes, such as damage or a token's move, touch no text.
         if held.len() == entries.len() && held.iter().flatten().zip(&entries).all(|(old, new)| old.entry.is_same(new)) {
-            return held.iter_mut().flatten().for_each(|slot| slot.entry.doc = doc.clone());
+            return self.point_at(doc);
         }
         self.remove(&doc.id);
         entries.into_iter().for_each(|entry| self.add(entry));
+    }
+
+    /// For a new version that has the same entries.
+    pub fn point_at(&mut self, doc: &Arc<Doc>) {
+        self.slots_of(doc).iter_mut().flatten().for_each(|slot| slot.entry.doc = doc.clone());
+    }
+
+    fn slots_of(&mut self, doc: &Doc) -> &mut [Option<Slot>] {
+        &mut self.slots[self.places.get(&doc.id).map_or(0..0, |place| place.start as usize..place.end as usize)]
     }
 
     pub fn remove(&mut self, id: &str) {

@@ -7,7 +7,7 @@ mod query;
 mod snippet;
 pub mod words;
 
-pub use entry::{Entry, Facets};
+pub use entry::{Entry, Facets, ignores};
 pub use filter::{Filter, parse_challenge};
 pub use index::Index;
 pub use query::{Hit, Query, best};

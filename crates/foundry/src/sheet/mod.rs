@@ -15,7 +15,7 @@ pub use block::{Block, Gauge, Line, Pairs, Section, join};
 pub use dnd5e::damage;
 use gamewarden_op::{Budget, Json, Result};
 pub use generic::hp_path;
-pub use rules::{Blow, Rules};
+pub use rules::{Blow, Rules, numbers_of};
 pub use stored::{descriptions, facets, statuses};
 pub use text::write_text;
 

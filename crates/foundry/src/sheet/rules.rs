@@ -4,10 +4,10 @@ use gamewarden_op::Json;
 
 use super::{Gauge, System, dnd5e, hp_path};
 
-pub struct Rules {
+pub struct Rules<'a> {
     system: System,
     /// With its effects applied.
-    actor: Json<'static>,
+    actor: Json<'a>,
 }
 
 /// Damage of one type, before the target's defences.
@@ -18,8 +18,23 @@ pub struct Blow<'a> {
     pub properties: Vec<&'a str>,
 }
 
-impl Rules {
-    pub fn new(system: System, mut actor: Json<'static>) -> Self {
+/// An actor without the items that none of its own numbers depend on, which are most of its size.
+pub fn numbers_of<'a>(actor: &'a Json<'_>) -> Json<'a> {
+    let matters = |item: &&Json<'_>| {
+        matches!(item.text("type"), "class" | "subclass" | "race" | "equipment" | "condition")
+            || !item.at("system.advancement").is_null()
+            || item.list("effects").iter().any(|effect| effect.is_true("transfer"))
+    };
+    let member = |(key, value): &'a (std::borrow::Cow<'_, str>, Json<'_>)| match &**key {
+        "items" => ("items".into(), Json::List(value.items().iter().filter(matters).map(Json::borrowed).collect())),
+        key => (key.into(), value.borrowed()),
+    };
+    Json::Object(actor.entries().iter().map(member).collect())
+}
+
+impl<'a> Rules<'a> {
+    pub fn new(system: System, actor: &'a Json<'_>) -> Self {
+        let mut actor = numbers_of(actor);
         if let System::Dnd5e { .. } = system {
             dnd5e::prepare(&mut actor);
         }

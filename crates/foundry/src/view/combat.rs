@@ -80,7 +80,7 @@ impl<'w> View<'w> {
         let mut tokens = foldhash::HashSet::default();
         for combat in self.all(Kind::Combat) {
             let source = combat.doc.source();
-            let json = source.json().unwrap_or_default();
+            let json = source.read().unwrap_or_default();
             let shown = json.list("combatants").iter().filter(|it| !it.is_true("hidden") && it.text("name").is_empty());
             let here = shown.filter(|it| it.first_text(&["sceneId"]).unwrap_or(json.text("scene")) == scene_id);
             tokens.extend(here.map(|combatant| combatant.text("tokenId").to_owned()));
@@ -99,7 +99,7 @@ impl<'w> View<'w> {
         let scene_ids: std::collections::BTreeSet<_> = combat.list("combatants").iter().map(scene_id).collect();
         let sources: Vec<_> =
             scene_ids.iter().filter_map(|id| Some(self.world.of(Kind::Scene).get(id)?.source())).collect();
-        let scenes: Vec<_> = sources.iter().filter_map(|source| source.json().ok()).collect();
+        let scenes: Vec<_> = sources.iter().filter_map(|source| source.read().ok()).collect();
         let tokens: foldhash::HashMap<_, _> = (scenes.iter())
             .flat_map(|scene| scene.list("tokens").iter().map(|token| ((scene.text("_id"), token.text("_id")), token)))
             .collect();
@@ -176,7 +176,7 @@ impl<'w> View<'w> {
 
 pub fn acting_in(world: &World, combat_id: &str) -> Option<Acting> {
     let (source, loans) = (world.of(Kind::Combat).get(combat_id)?.source(), Loans::default());
-    View::new(world, None, &loans).ok()?.with_order(&source.json().ok()?, |entrants, turn| {
+    View::new(world, None, &loans).ok()?.with_order(&*source.read().ok()?, |entrants, turn| {
         turn.map(|turn| &entrants[turn]).map(|it| Acting {
             id: it.id().into(),
             name: it.name().into(),
@@ -207,7 +207,7 @@ impl Encounter {
 }
 
 fn scene_of(combat: &Doc) -> Option<String> {
-    combat.source().json().ok()?.first_text(&["scene"]).map(Into::into)
+    combat.source().read().ok()?.first_text(&["scene"]).map(Into::into)
 }
 
 /// Highest initiative first and unrolled last. Each system breaks ties its own way.

@@ -83,7 +83,7 @@ impl View<'_> {
         }
         let is_id = token.len() == 16 && token.bytes().all(|byte| byte.is_ascii_alphanumeric());
         let holds_it = |it: &Seen<'_>| {
-            it.doc.source().as_str().contains(&token)
+            it.doc.source().text().contains(&token)
                 && self.with_tokens(*it, |_, tokens| tokens.iter().any(|it| it.id() == token)).unwrap_or(false)
         };
         let mut holders = self.all(Kind::Scene).filter(|_| is_id && scene.is_none()).filter(holds_it);

@@ -3,10 +3,7 @@
 use gamewarden_op::{Code, Error, Json, Limits, Result, Target, text};
 
 use super::{Seen, Subject, View, creature::Who, document::no_actor, find, subject::target};
-use crate::{
-    sheet::Rules,
-    world::{Kind, Level},
-};
+use crate::world::{Kind, Level};
 
 pub struct Placed {
     pub scene_id: String,
@@ -71,14 +68,11 @@ impl View<'_> {
         })
     }
 
-    /// The name and numbers of an actor or token, as far as the viewer may know them.
-    pub fn rules(&self, wanted: &str) -> Result<(String, Rules)> {
-        self.with_creature(wanted, false, &|who| {
-            let (name, actor) = match who {
-                Who::Actor(actor) => (actor.name().into(), self.open(actor)?),
-                Who::Token(_, token) => (token.name().into(), self.token_actor(token)?.ok_or_else(no_actor)?),
-            };
-            Ok((name, Rules::new(self.about().system, actor)))
+    /// The name and data of an actor or token, as far as the viewer may know them.
+    pub fn actor_data(&self, wanted: &str) -> Result<(String, Json<'static>)> {
+        self.with_creature(wanted, false, &|who| match who {
+            Who::Actor(actor) => Ok((actor.name().into(), self.open(actor)?)),
+            Who::Token(_, token) => Ok((token.name().into(), self.token_actor(token)?.ok_or_else(no_actor)?)),
         })
     }
 }

@@ -4,8 +4,8 @@ use gamewarden_op::{Dimension, Error, Json, Limits, Result, Target, text};
 
 use super::{Seen, View, creature::Who, document::no_actor, redact};
 use crate::{
-    sheet::{Rules, Sheet, System},
-    world::{Doc, Kind, Level, Uuid},
+    sheet::{Rules, Sheet, System, numbers_of},
+    world::{Doc, Kind, Level, Tree, Uuid},
 };
 
 pub struct Subject {
@@ -16,24 +16,24 @@ pub struct Subject {
     /// Set for an unlinked token, whose changes go to its delta and never to the shared actor.
     pub delta_id: Option<String>,
     /// The actor as the viewer may know it.
-    pub shown: Json<'static>,
+    pub shown: Tree,
     pub targets: Vec<Target>,
     /// For a shared actor, how many unlinked tokens of the active scene are made from it.
     pub heirs: usize,
     /// Tells an unlinked token from others of its name.
     pub whereabouts: Option<String>,
     /// With what the viewer may not know, which derived values still depend on.
-    whole: Option<Json<'static>>,
+    whole: Tree,
 }
 
 impl Subject {
-    pub fn rules(&self, system: System) -> Rules {
-        Rules::new(system, self.whole.as_ref().unwrap_or(&self.shown).clone())
+    pub fn rules(&self, system: System) -> Rules<'_> {
+        Rules::new(system, &self.whole)
     }
 
     /// The stat block that it would have after `change`.
-    pub fn sheet_after(&self, system: System, change: impl FnOnce(&mut Json<'static>)) -> Sheet {
-        let mut actor = self.whole.as_ref().unwrap_or(&self.shown).clone();
+    pub fn sheet_after(&self, system: System, change: impl FnOnce(&mut Json<'_>)) -> Sheet {
+        let mut actor = numbers_of(&self.whole);
         change(&mut actor);
         Sheet::numbers(system, actor)
     }
@@ -75,14 +75,15 @@ impl View<'_> {
         targets.iter().try_for_each(|target| limits.permit(target))?;
         self.require_owner(level, &name)?;
 
-        let (uuid, delta_id, mut shown, heirs) = match who {
+        let stored = self.world.warm(base)?;
+        let (uuid, delta_id, whole, heirs) = match who {
             Who::Token(scene, token) if !token.raw.is_true("actorLink") => (
                 Uuid::world(Kind::Scene, scene.id()).child("Token", token.id()),
                 Some(token.raw.first_text(&["delta._id"]).unwrap_or(token.id()).into()),
-                token.with_actor(|actor| actor.into_owned())?.ok_or_else(no_actor)?,
+                token.with_actor(|actor| actor.into_owned())?.ok_or_else(no_actor)?.into(),
                 0,
             ),
-            _ => (Uuid::world(Kind::Actor, &base.id), None, base.source().json()?.into_owned(), self.heirs_of(base)),
+            _ => (Uuid::world(Kind::Actor, &base.id), None, stored, self.heirs_of(base)),
         };
         let whereabouts = match who {
             Who::Token(scene, token) if delta_id.is_some() => {
@@ -91,8 +92,10 @@ impl View<'_> {
             }
             _ => None,
         };
-        let whole = (level < Level::Gm).then(|| shown.clone());
-        redact::actor(&mut shown, level);
+        let mut shown: Tree = Tree::clone(&whole);
+        if level < Level::Gm {
+            redact::actor(Tree::make_mut(&mut shown), level);
+        }
         Ok(Subject { name, uuid, delta_id, shown, targets, heirs, whereabouts, whole })
     }
 

@@ -128,11 +128,11 @@ impl<'w> View<'w> {
     /// Calls `read` with a scene, less its tokens, and the tokens that the viewer sees on it.
     pub fn with_tokens<T>(&self, scene: Seen<'_>, read: impl FnOnce(&Json<'_>, &[Token<'_>]) -> T) -> Result<T> {
         let source = scene.doc.source();
-        let whole = source.json()?;
+        let whole = source.read()?;
         if scene.level == Level::Gm {
             return Ok(read(&whole, &self.tokens_in(&whole)));
         }
-        let mut shown = whole.clone();
+        let mut shown = whole.borrowed();
         redact::document(Kind::Scene, &mut shown, scene.level, &|_| Level::None);
         Ok(read(&shown, &if scene.is_limited() { Vec::new() } else { self.tokens_in(&whole) }))
     }

@@ -8,7 +8,7 @@ use super::{
     is_token_actor,
     merge::{self, Unsure},
 };
-use crate::sheet::System;
+use crate::{search, sheet::System};
 
 /// What must be read from the server again, because a change did not say enough.
 #[derive(Debug, PartialEq)]
@@ -25,6 +25,14 @@ struct Change<'a> {
     delete_all: bool,
     /// A turn that changes only to stay with its combatant is no new turn.
     passes_turn: bool,
+}
+
+impl Change<'_> {
+    fn keeps_text(&self) -> bool {
+        let is_plain_update = self.action == "update" && self.recursive;
+        self.document_type == "ActiveEffect"
+            || is_plain_update && self.results.iter().all(|it| search::ignores(&merge::nested(it)))
+    }
 }
 
 impl World {
@@ -50,7 +58,7 @@ impl World {
             return Kind::of_type(change.document_type).map_or_else(Vec::new, |kind| self.change_roots(kind, &change));
         }
         let Some(Uuid { kind: Some(kind), id, steps, .. }) = Uuid::parse(parent) else { return vec![Resync::World] };
-        let edited = self.edit(kind, &id, |root| {
+        let edited = self.edit(kind, &id, change.keeps_text(), |root| {
             // A change to the tracker moves the turn, so that the same combatant keeps acting.
             if let (Kind::Combat, Some(turn)) = (kind, reply.number("operation.combatTurn")) {
                 root.set("turn", Json::Number(turn));
@@ -84,7 +92,9 @@ impl World {
                 self.happenings.extend((kind == Kind::Message).then(|| Happening::Chat(id.into())));
                 self.replace(kind, id, Some(result));
             } else if self
-                .edit(kind, id, |doc| merge::apply(doc, &result.clone().into_owned(), change.recursive))
+                .edit(kind, id, change.keeps_text(), |doc| {
+                    merge::apply(doc, &result.clone().into_owned(), change.recursive)
+                })
                 .is_err()
             {
                 resyncs.push(Resync::Document(kind, id.into()));
@@ -123,7 +133,7 @@ impl World {
             return others.iter().map(|doc| Resync::Document(kind, doc.id.to_string())).collect();
         }
         for other in others {
-            _ = self.edit(kind, &other.id, |scene| {
+            _ = self.edit(kind, &other.id, true, |scene| {
                 scene.set("active", Json::Bool(false));
                 Ok(())
             });
@@ -136,15 +146,17 @@ impl World {
         &mut self,
         kind: Kind,
         id: &str,
+        keeps_text: bool,
         change: impl FnOnce(&mut Json<'_>) -> Result<(), Unsure>,
     ) -> Result<(), Unsure> {
-        let source = self.of(kind).get(id).ok_or(Unsure)?.source();
-        let mut json = source.json().map_err(|_| Unsure)?;
-        let before = Glance::at(kind, &json);
-        let outcome = change(&mut json);
-        self.notice(id, before, Glance::at(kind, &json));
-        json.set("_id", id.to_owned().into());
-        self.replace(kind, id, Some(&json));
+        let edited = self.of(kind).get(id).ok_or(Unsure)?.edited(|json| {
+            let (before, outcome) = (Glance::at(kind, json), change(json));
+            json.set("_id", id.to_owned().into());
+            (before, Glance::at(kind, json), outcome)
+        });
+        let (doc, (before, after, outcome)) = edited.map_err(|_| Unsure)?;
+        self.notice(id, before, after);
+        self.of_mut(kind).revise(doc, keeps_text);
         outcome
     }
 }

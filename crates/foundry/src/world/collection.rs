@@ -31,10 +31,17 @@ impl Collection {
     }
 
     pub fn put(&mut self, doc: Doc) {
+        self.revise(doc, false);
+    }
+
+    /// `keeps_text` says that the index would hold the same of it as of its last version.
+    pub fn revise(&mut self, doc: Doc, keeps_text: bool) {
         let doc = Arc::new(doc);
         self.name_index.take();
-        if let Some(index) = &mut self.text_index {
-            index.put(&doc);
+        match &mut self.text_index {
+            Some(index) if keeps_text => index.point_at(&doc),
+            Some(index) => index.put(&doc),
+            None => {}
         }
         if doc.ownership.is_private() {
             self.private.insert(doc.id.clone());

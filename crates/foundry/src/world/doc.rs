@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 
 use super::{
     Kind, Ownership,
-    source::{Excerpt, SharedText, Source},
+    source::{Excerpt, Source},
 };
 use crate::sheet::Sheet;
 
@@ -70,9 +70,18 @@ impl Doc {
     }
 
     pub fn from_json(kind: Kind, json: &Json<'_>) -> Self {
-        let text = json.to_string();
-        let range = 0..text.len();
-        Self::new(kind, json, Source::within(&(Arc::new(text) as SharedText), range))
+        Self::new(kind, json, Source::of_text(json))
+    }
+
+    /// Its next version, and what `change` returned.
+    pub(super) fn edited<T>(&self, change: impl FnOnce(&mut Json<'_>) -> T) -> gamewarden_op::Result<(Self, T)> {
+        let source = self.source.lock().clone();
+        let (source, (mut doc, outcome)) = source.clone().edit(|json| {
+            let outcome = change(json);
+            (Self::new(self.kind, json, source), outcome)
+        })?;
+        *doc.source.get_mut() = source;
+        Ok((doc, outcome))
     }
 
     /// The whole document, secrets included. Operations get it through a view instead.

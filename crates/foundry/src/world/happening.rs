@@ -110,8 +110,8 @@ impl World {
             self.happenings.push(Happening::Move { scene: scene.into(), token: token.clone(), from, to, was_hidden });
         }
         if before.own != after.own {
-            let base = self.stored("Actor", None, &[&after.actor], |_, actor| actor.map(stored_health));
-            let (hp, temp) = base.and_then(|mut found| found.pop()?).unwrap_or_default();
+            let base = self.of(Kind::Actor).get(&after.actor).map(|doc| doc.source());
+            let (hp, temp) = base.and_then(|base| Some(stored_health(&*base.read().ok()?))).unwrap_or_default();
             let [before, after] = [before.own, after.own].map(|own| (own.0.or(hp), own.1.or(temp).unwrap_or(0.0)));
             self.happenings.extend((before != after).then(|| Happening::Hp {
                 of: scene.into(),
@@ -125,7 +125,7 @@ impl World {
     /// A combat's round and turn, once it has begun.
     pub(super) fn turn_of(&self, id: &str) -> Option<(u32, Option<f64>)> {
         let source = self.of(Kind::Combat).get(id)?.source();
-        let json = source.json().ok()?;
+        let json = source.read().ok()?;
         Some((json.number("round")? as u32, json.number("turn"))).filter(|(round, _)| *round > 0)
     }
 

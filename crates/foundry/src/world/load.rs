@@ -129,7 +129,7 @@ mod tests {
             let text = if pretty { format!("431[{reply:#}]") } else { format!("431[{reply}]") };
             let world = World::load(&(Arc::new(text) as SharedText), 4).unwrap();
             let docs: Vec<_> = world.of(Kind::Actor).iter().cloned().collect();
-            let read = || docs.iter().map(|doc| serde_json::from_str(doc.source().as_str()).unwrap()).collect::<Vec<Value>>();
+            let read = || docs.iter().map(|doc| serde_json::from_str(&doc.source().text()).unwrap()).collect::<Vec<Value>>();
             prop_assert_eq!(&read(), &actors);
             crate::world::pack(&docs);
             prop_assert_eq!(&read(), &actors);

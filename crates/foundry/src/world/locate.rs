@@ -16,16 +16,15 @@ impl World {
     ) -> Option<Vec<T>> {
         let Some(parent) = parent else {
             let collection = self.of(Kind::of_type(document_type)?);
-            let each = |id: &&str| match collection.get(id).map(|doc| doc.source()) {
-                Some(source) => Some(read(id, Some(&source.json().ok()?))),
+            let each = |id: &&str| match collection.get(id) {
+                Some(doc) => Some(read(id, Some(&*self.warm(doc).ok()?))),
                 None => Some(read(id, None)),
             };
             return ids.iter().map(each).collect();
         };
         let Uuid { kind, id, steps, .. } = Uuid::parse(parent)?;
-        let source = self.of(kind?).get(&id)?.source();
-        let root = source.json().ok()?;
-        let parent = steps.iter().try_fold(&root, |parent, (document_type, id)| child(parent, document_type, id))?;
+        let root = self.warm(self.of(kind?).get(&id)?).ok()?;
+        let parent = steps.iter().try_fold(&*root, |parent, (document_type, id)| child(parent, document_type, id))?;
         Some(ids.iter().map(|id| read(id, child(parent, document_type, id))).collect())
     }
 }

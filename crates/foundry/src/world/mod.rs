@@ -13,6 +13,7 @@ mod packs;
 mod scan;
 mod source;
 mod uuid;
+mod warm;
 
 pub use change::Resync;
 pub use collection::Collection;
@@ -24,7 +25,7 @@ pub use kind::{Kind, embedded, is_embedded_field, is_token_actor};
 pub use merge::{OPERATOR, nested, overlay_delta};
 pub use ownership::{Level, Ownership, Viewer};
 pub use packs::Pack;
-pub use source::{SharedText, pack};
+pub use source::{SharedText, Tree, pack};
 pub use uuid::Uuid;
 
 use crate::sheet::System;
@@ -40,6 +41,7 @@ pub struct World {
     /// What the changes applied so far amount to, until the session collects it.
     pub happenings: Vec<Happening>,
     collections: [Collection; Kind::COUNT],
+    warm: warm::Warm,
 }
 
 #[derive(Default)]

@@ -146,8 +146,7 @@ pub(super) fn is_measure(path: &str) -> bool {
 
 /// Bounds are those that the actor would have afterwards, so one patch can raise a maximum and fill it.
 fn check_bounds(system: System, subject: &Subject, changes: &[Change]) -> Result<()> {
-    let apply =
-        |data: &mut Json<'static>| changes.iter().for_each(|change| data.set(&change.path, change.after.clone()));
+    let apply = |data: &mut Json<'_>| changes.iter().for_each(|change| data.set(&change.path, change.after.clone()));
     let sheet = std::cell::LazyCell::new(|| subject.sheet_after(system, |actor| apply(actor.slot("system"))));
     let sibling = |parent: &str, key: &str| {
         let path = format!("{parent}.{key}");
