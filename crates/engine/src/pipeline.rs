@@ -72,6 +72,7 @@ impl Engine {
             plan.preview = one_to_a_line(&plan.preview);
             record.plan(&plan);
             verdict = call.judge(&policy, verdict, &plan)?;
+            plan.obstacle.take().map_or(Ok(()), Err)?;
             if plan.is_dry_run {
                 record.rehearse();
                 return in_time(&call, started, prepared(&cx)).await?.bounded();

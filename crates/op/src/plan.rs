@@ -66,6 +66,8 @@ pub struct Plan {
     pub preview: Vec<String>,
     /// What else this call amounts to. The policy for each holds as well as its own.
     pub needs: Vec<Spec>,
+    /// Why it cannot be done. The caller hears that only if the policy would have let it.
+    pub obstacle: Option<Error>,
     /// What was prepared changes nothing, so nobody is asked.
     pub is_dry_run: bool,
     /// How to take it back, in a form that only its game reads. It is on disk before the write runs.

@@ -21,7 +21,8 @@ pub use entry::{Decision, Filter, Kind, Outcome, Row};
 use gamewarden_op::{Error, History, Result};
 use parking_lot::Mutex;
 pub(crate) use record::Record;
-use store::Store;
+use store::{Ending, Store};
+use tokio::runtime::{Handle, RuntimeFlavor};
 
 use crate::Identity;
 
@@ -32,6 +33,8 @@ const MOST_GATHERED: usize = 20_000;
 pub struct Activity {
     path: PathBuf,
     gathered: Mutex<Vec<Entry>>,
+    /// The ends of writes, which go to the database at once, but after their callers have been answered.
+    ended: Mutex<Vec<Ending>>,
     /// Opened on first use, and again after a failure.
     store: Mutex<Option<Store>>,
     is_flush_due: AtomicBool,
@@ -43,6 +46,7 @@ impl Activity {
         Self {
             path: home.join("gamewarden.db"),
             gathered: Mutex::default(),
+            ended: Mutex::default(),
             store: Mutex::default(),
             is_flush_due: false.into(),
             revision: 0.into(),
@@ -56,7 +60,7 @@ impl Activity {
 
     pub(crate) fn record(self: &Arc<Self>, entry: Entry) {
         let mut gathered = self.gathered.lock();
-        if let Ok(runtime) = tokio::runtime::Handle::try_current()
+        if let Ok(runtime) = Handle::try_current()
             && !self.is_flush_due.swap(true, Ordering::Relaxed)
         {
             let activity = self.clone();
@@ -71,10 +75,17 @@ impl Activity {
         }
     }
 
+    fn conclude(self: &Arc<Self>, ending: Ending) {
+        self.ended.lock().push(ending);
+        let activity = self.clone();
+        tokio::task::spawn_blocking(move || {
+            activity.use_store(|_| Ok(())).inspect_err(|error| tracing::warn!("{}", error.message))
+        });
+    }
+
     pub(crate) async fn flush(self: &Arc<Self>) {
-        if !self.gathered.lock().is_empty()
-            && let Err(error) = self.with_store(|_| Ok(())).await
-        {
+        let has_nothing = self.gathered.lock().is_empty() && self.ended.lock().is_empty() && !self.store.is_locked();
+        if !has_nothing && let Err(error) = self.with_store(|_| Ok(())).await {
             tracing::warn!("{}", error.message);
         }
     }
@@ -92,24 +103,33 @@ impl Activity {
         })
     }
 
-    /// Runs `work` off the async threads, once what has gathered is in the database.
+    /// Lets other tasks go on meanwhile. Where it can, it stays on this thread, which spares a write two wake-ups.
     async fn with_store<T: Send + 'static>(
         self: &Arc<Self>,
         work: impl FnOnce(&mut Store) -> rusqlite::Result<T> + Send + 'static,
     ) -> Result<T> {
+        if Handle::current().runtime_flavor() == RuntimeFlavor::MultiThread {
+            return tokio::task::block_in_place(|| self.use_store(work));
+        }
         let activity = self.clone();
-        let working = tokio::task::spawn_blocking(move || {
-            let mut held = activity.store.lock();
-            let mut store = held.take().map_or_else(|| Store::open(&activity.path), Ok)?;
-            let entries = std::mem::take(&mut *activity.gathered.lock());
-            let before = store.changes();
-            let appended = store.append(&entries).inspect_err(|_| _ = activity.gathered.lock().splice(..0, entries));
-            let outcome = appended.and_then(|()| work(&mut store));
-            activity.revision.fetch_add(store.changes() - before, Ordering::Relaxed);
-            *held = outcome.is_ok().then_some(store);
-            outcome.map_err(|error| store::unusable(&activity.path, &error))
-        });
+        let working = tokio::task::spawn_blocking(move || activity.use_store(work));
         working.await.unwrap_or_else(|error| Err(Error::failed(format!("The activity log failed: {error}."))))
+    }
+
+    /// Runs `work` once all that came before it is in the database.
+    fn use_store<T>(&self, work: impl FnOnce(&mut Store) -> rusqlite::Result<T>) -> Result<T> {
+        let mut held = self.store.lock();
+        let mut store = held.take().map_or_else(|| Store::open(&self.path), Ok)?;
+        let (entries, ended) = (std::mem::take(&mut *self.gathered.lock()), std::mem::take(&mut *self.ended.lock()));
+        let before = store.changes();
+        let appended = store.append(&entries, &ended).inspect_err(|_| {
+            self.gathered.lock().splice(..0, entries);
+            self.ended.lock().splice(..0, ended);
+        });
+        let outcome = appended.and_then(|()| work(&mut store));
+        self.revision.fetch_add(store.changes() - before, Ordering::Relaxed);
+        *held = outcome.is_ok().then_some(store);
+        outcome.map_err(|error| store::unusable(&self.path, &error))
     }
 }
 

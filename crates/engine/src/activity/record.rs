@@ -7,7 +7,7 @@ use std::{
 
 use gamewarden_op::{Answer, Code, Context, Error, Plan, Request, Result, text};
 
-use super::{Activity, Decision, Entry, Kind, Outcome};
+use super::{Activity, Decision, Ending, Entry, Kind, Outcome};
 use crate::{Caller, validate::LARGEST_ARGUMENTS};
 
 /// Dropped before it ends, it logs the call as cancelled.
@@ -86,9 +86,7 @@ impl Record {
         let (reversal, undoes) = (cx.reversal.into_inner(), plan.undoes);
         conclude(&mut entry, &outcome);
         entry.duration = self.started.elapsed();
-        if let Err(error) = self.activity.with_store(move |store| store.conclude(id, &entry, reversal, undoes)).await {
-            tracing::warn!("{}", error.message);
-        }
+        self.activity.conclude(Ending { id, entry, reversal, undoes });
         outcome
     }
 }

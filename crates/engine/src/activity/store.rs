@@ -35,6 +35,14 @@ const REVERSALS_KEPT: i64 = 2_000;
 const BETWEEN_TRIMS: usize = 1_000;
 const MOST_ROWS: u32 = 500;
 
+/// What became of a write whose intent is on disk.
+pub struct Ending {
+    pub id: i64,
+    pub entry: Entry,
+    pub reversal: Option<String>,
+    pub undoes: Option<i64>,
+}
+
 pub struct Store {
     db: Connection,
     untrimmed: usize,
@@ -72,12 +80,13 @@ impl Store {
         self.db.total_changes()
     }
 
-    pub fn append(&mut self, entries: &[Entry]) -> rusqlite::Result<()> {
-        if entries.is_empty() && self.untrimmed < BETWEEN_TRIMS {
+    pub fn append(&mut self, entries: &[Entry], ended: &[Ending]) -> rusqlite::Result<()> {
+        if entries.is_empty() && ended.is_empty() && self.untrimmed < BETWEEN_TRIMS {
             return Ok(());
         }
         let change = self.db.transaction()?;
         entries.iter().try_for_each(|entry| insert(&change, entry, None))?;
+        ended.iter().try_for_each(|ending| conclude(&change, ending))?;
         self.untrimmed += entries.len();
         if self.untrimmed >= BETWEEN_TRIMS {
             self.untrimmed = 0;
@@ -103,24 +112,6 @@ impl Store {
         self.db.execute_batch("PRAGMA synchronous = NORMAL")?;
         self.untrimmed += 1;
         Ok(self.db.last_insert_rowid())
-    }
-
-    pub fn conclude(
-        &mut self,
-        id: i64,
-        entry: &Entry,
-        reversal: Option<String>,
-        undoes: Option<i64>,
-    ) -> rusqlite::Result<()> {
-        let [.., note] = entry.redacted();
-        let change = self.db.transaction()?;
-        change
-            .prepare_cached("UPDATE activity SET outcome = ?, note = ?, microseconds = ?, reversal = ? WHERE id = ?")?
-            .execute(params![entry.outcome.word(), note, entry.duration.as_micros() as i64, reversal, id])?;
-        if let Some(undone) = undoes.filter(|_| entry.outcome == Outcome::Ok) {
-            change.execute("UPDATE activity SET undone_by = ?, reversal = NULL WHERE id = ?", [id, undone])?;
-        }
-        change.commit()
     }
 
     /// Without an id, the caller's last write that still stands. Its own session's come before earlier sessions'.
@@ -188,6 +179,16 @@ impl Store {
         rows.sort_by_key(|row| row.id);
         Ok(rows)
     }
+}
+
+fn conclude(db: &Connection, Ending { id, entry, reversal, undoes }: &Ending) -> rusqlite::Result<()> {
+    let [.., note] = entry.redacted();
+    db.prepare_cached("UPDATE activity SET outcome = ?, note = ?, microseconds = ?, reversal = ? WHERE id = ?")?
+        .execute(params![entry.outcome.word(), note, entry.duration.as_micros() as i64, reversal, id])?;
+    if let Some(undone) = undoes.filter(|_| entry.outcome == Outcome::Ok) {
+        db.execute("UPDATE activity SET undone_by = ?, reversal = NULL WHERE id = ?", [*id, undone])?;
+    }
+    Ok(())
 }
 
 fn insert(db: &Connection, entry: &Entry, plan: Option<&Plan>) -> rusqlite::Result<()> {

@@ -65,6 +65,6 @@ fn look_up(rest: &str, data: Data<'_>, position: usize) -> Result<(String, usize
     let value = |end: usize| Some((data(&path[..end]).or_else(|| data(&path[..end].to_lowercase()))?, end));
     ends.into_iter().rev().find_map(value).ok_or_else(|| {
         refusal(position, format_args!("{} has no value", text::quote(&format!("@{path}"))))
-            .hint("With actorId, a formula can use that actor's numbers, such as @abilities.str.mod or @prof.")
+            .hint("It must be a number of the actor in actorId, such as @abilities.str.mod or @prof.")
     })
 }

@@ -6,11 +6,11 @@ use super::tokens::{self, Token};
 use crate::{world::Uuid, write::new_id};
 
 /// None of these changes how the text after it is parsed.
-const TAGS: &str = "a abbr article aside b blockquote br caption code col colgroup dd del details div dl dt em figcaption figure \
+const TAGS: &str = "a abbr article aside b blockquote br caption cite code col colgroup dd del details div dl dt em figcaption figure \
     h1 h2 h3 h4 h5 h6 hr i img ins kbd li mark ol p pre s section small span strong sub summary sup table tbody td tfoot th \
     thead tr u ul";
-const ATTRIBUTES: [&str; 12] =
-    ["alt", "class", "colspan", "data-visibility", "height", "href", "id", "rowspan", "src", "start", "title", "width"];
+const ATTRIBUTES: &str = "align alt border cellpadding cellspacing class colspan dir height id lang loading open rel rowspan scope \
+    span start target title type valign width";
 
 /// Plain text, with its line breaks.
 pub fn escape(text: &str) -> String {
@@ -30,8 +30,12 @@ pub fn hazard(html: &str) -> Option<String> {
     tokens::walk(&format!("{html}<br>"), |token| {
         let Token::Open(tag) = token else { return };
         is_whole = tag.start == html.len();
-        let is_harmless = |(name, value): (&str, &str)| {
-            ATTRIBUTES.contains(&name) && (!matches!(name, "href" | "src") || is_harmless_address(value))
+        let is_harmless = |(name, value): (&str, &str)| match name {
+            "href" | "src" => is_harmless_address(value),
+            // A style must neither load anything nor cover the page.
+            "style" => !["url", "image", "\\", "position", "@"].iter().any(|it| value.to_lowercase().contains(it)),
+            "data-action" => false,
+            _ => name.starts_with("data-") || ATTRIBUTES.split(' ').any(|known| known == name),
         };
         let own = match TAGS.split(' ').any(|known| known == tag.name) {
             true => tag.attributes().find(|it| !is_harmless(*it)).map(|(name, _)| format!("the attribute {name}")),
@@ -126,8 +130,8 @@ mod tests {
         for text in [
             "> **Secret:** Hush",
             "> **secret**\n> Hush",
-            "<section class=\"secret\"><p style=\"color: red\">Hush</p></section>",
-            "<section class=\"secret\" style=\"color: red\">Hush</section>",
+            "<section class=\"secret\"><p onclick=\"x\">Hush</p></section>",
+            "<section class=\"secret\" onclick=\"x\">Hush</section>",
         ] {
             assert!(!strip_secrets(&from_markdown(text), Hide::Secrets).unwrap().contains("Hush"), "{text}");
         }

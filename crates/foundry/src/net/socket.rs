@@ -5,7 +5,7 @@ use gamewarden_op::{Error, Json, Result};
 use reqwest::{Method, StatusCode, Upgraded, header};
 use serde::Serialize;
 use soketto::connection::{self, Builder, Mode, Receiver, Sender};
-use tokio::io::BufReader;
+use tokio::io::BufStream;
 use tokio_util::compat::{Compat, TokioAsyncReadCompatExt};
 
 use super::{
@@ -37,7 +37,8 @@ pub enum Incoming {
     Heartbeat,
 }
 
-type Stream = Compat<BufReader<Upgraded>>;
+/// Buffered, so that a frame's header and body go in one packet.
+type Stream = Compat<BufStream<Upgraded>>;
 
 pub struct Socket {
     sender: Sender<Stream>,
@@ -49,7 +50,7 @@ pub struct Socket {
 impl Socket {
     /// Connects with the client's session, and returns the id of the user that it is signed in as, if any.
     pub async fn open(http: &mut Http<'_>) -> Result<(Self, Option<String>)> {
-        let mut builder = Builder::new(BufReader::new(upgrade(http).await?).compat(), Mode::Client);
+        let mut builder = Builder::new(BufStream::new(upgrade(http).await?).compat(), Mode::Client);
         builder.set_max_frame_size(LARGEST_MESSAGE);
         builder.set_max_message_size(LARGEST_MESSAGE);
         let (sender, receiver) = builder.finish();

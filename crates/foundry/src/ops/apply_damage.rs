@@ -78,6 +78,14 @@ impl Write for ApplyDamage {
         for subject in tokens.chain(named(&input.actor_id, &input.actor_ids).map(|id| view.fighter(id, limits))) {
             let subject = subject?;
             if !draft.plan.subjects.contains(&subject.uuid.to_string()) {
+                if named(&input.actor_id, &input.actor_ids).any(|name| name.trim().eq_ignore_ascii_case(&subject.name))
+                    && subject.delta_id.is_some()
+                {
+                    draft.note(format!(
+                        "That name was taken as the token {}, and not as its shared actor.",
+                        subject.uuid
+                    ));
+                }
                 let subject = draft.aim(subject);
                 targets.push(hit(draft, subject, mode, &blow)?);
             }

@@ -99,7 +99,7 @@ impl Write for ModifyDocument {
                     .view
                     .target(Kind::Scene, id)
                     .or_else(|| Some(Target::new(Dimension::Scenes, id, document.text("name")))),
-                "Token" => draft.view.target(Kind::Actor, document.text("actorId")),
+                "Token" | "Combatant" => draft.view.target(Kind::Actor, document.text("actorId")),
                 _ => None,
             };
             target.into_iter().try_for_each(|target| draft.reach(target))?;
@@ -169,6 +169,13 @@ impl Aim {
         }
         let place = Place::under(Uuid::world(kind, id), document_type);
         let mut aim = Self { kind, place, parent: root, stored: Json::Null };
+        let named = |wanted: &&String| {
+            draft
+                .view
+                .with_order(&aim.parent, |all, _| draft.view.pick_entrant(all, wanted).map(|it| it.id().to_owned()))
+        };
+        let combatant = child.as_ref().filter(|_| kind == Kind::Combat).map(named).transpose()?;
+        let child = combatant.as_ref().or(child);
         aim.stored =
             child.map(|id| pick_exactly(document_type, id, aim.siblings())).transpose()?.cloned().unwrap_or_default();
         draft.plan.subjects.push(aim.stored.text("_id").into());
@@ -184,15 +191,19 @@ impl Aim {
     }
 }
 
-fn label<'j>(document: &'j Json<'_>) -> &'j str {
-    document.first_text(&["name", "tokenId"]).unwrap_or("unnamed")
+/// A combatant goes by its token's name.
+fn label(draft: &Draft<'_>, document: &Json<'_>) -> String {
+    let token = format!("Scene.{}.Token.{}", document.text("sceneId"), document.text("tokenId"));
+    let by_token = || draft.view.unfiltered().with_stored(&token, |token| token.text("name").into());
+    document.first_text(&["name"]).map(Into::into).or_else(by_token).unwrap_or("unnamed".into())
 }
 
 fn create(draft: &mut Draft<'_>, aim: &Aim, data: &Map<String, Value>) -> Result<Json<'static>> {
     let document = fresh::document(draft, &aim.place.document_type, &aim.parent, aim.siblings(), data)?;
     let json = write::owned(&document);
     make_way(draft, aim, &json)?;
-    draft.change(aim.holder(), &aim.place.document_type, (), label(&json));
+    draft.change(aim.holder(), &aim.place.document_type, (), label(draft, &json));
+    draft.change(&label(draft, &json), "ownership", (), json.get("ownership"));
     draft.push(aim.place.clone().create(vec![document]));
     Ok(json)
 }
@@ -200,9 +211,9 @@ fn create(draft: &mut Draft<'_>, aim: &Aim, data: &Map<String, Value>) -> Result
 fn update(draft: &mut Draft<'_>, aim: &Aim, patch: &Map<String, Value>) -> Result<Json<'static>> {
     let (document_type, stored) = (aim.place.document_type.as_str(), &aim.stored);
     guard::own_fields(patch)?;
-    let patch = fresh::with_folder_id(draft.view, document_type, stored.text("type"), patch)?;
+    let patch = fresh::with_ids(draft.view, document_type, stored.text("type"), patch)?;
     let mut fields =
-        Shape::of(draft.view, document_type, stored.text("type"), aim.siblings()).fields(stored, &patch)?;
+        Shape::of(draft.view, document_type, stored.text("type"), aim.siblings()).fields(draft, stored, &patch)?;
     for (path, field) in &mut fields {
         let hint = match (document_type, path.split('.').next().unwrap_or_default(), &*field) {
             ("Actor", "system", _) => "Use update_actor_attributes, which knows an actor's bounds.",
@@ -210,6 +221,9 @@ fn update(draft: &mut Draft<'_>, aim: &Aim, patch: &Map<String, Value>) -> Resul
             (_, "type", _) | ("Combatant", "tokenId" | "sceneId" | "actorId", _) => "Create another instead.",
             (_, "name", Field::Set(name)) if name.as_str().is_some_and(|it| !it.trim().is_empty()) => continue,
             (_, "name", _) => "Give a name.",
+            (.., Field::Remove) if stored.get(path).is_object() => {
+                "Every such document has it. Name a field inside it."
+            }
             // These are always stored, and null is how they say none.
             (_, "folder" | "initiative", Field::Remove) => {
                 *field = Field::Set(Value::Null);
@@ -222,7 +236,7 @@ fn update(draft: &mut Draft<'_>, aim: &Aim, patch: &Map<String, Value>) -> Resul
     let mut after = stored.clone();
     write::apply(&mut after, &fields);
     make_way(draft, aim, &after)?;
-    if draft.change_fields(stored.first_text(&["name"]).unwrap_or(document_type), stored, &fields) {
+    if draft.change_fields(&label(draft, stored), stored, &fields) {
         draft.push(aim.place.clone().update(stored.text("_id"), fields));
     }
     Ok(after)
@@ -247,26 +261,25 @@ fn make_way(draft: &mut Draft<'_>, aim: &Aim, after: &Json<'_>) -> Result<()> {
 }
 
 fn delete(draft: &mut Draft<'_>, aim: &Aim) -> Result<Json<'static>> {
-    let (world, id, name) = (draft.view.unfiltered(), aim.stored.text("_id"), text::quote(label(&aim.stored)));
+    let (world, id, name) = (draft.view.unfiltered(), aim.stored.text("_id"), text::quote(&label(draft, &aim.stored)));
     let refusal = |why: &str, hint: &str| Err(Error::invalid(format!("{name} {why}.")).hint(hint));
-    if aim.kind == Kind::Folder && Kind::all().flat_map(|kind| world.of(kind).iter()).any(|doc| doc.folder == id) {
-        return refusal("is not empty", "Move or delete what is in it first.");
+    let is_needed = || !write::dependents(world, &aim.place, id).is_empty();
+    match aim.place.document_type.as_str() {
+        "Folder" if is_needed() => return refusal("is not empty", "Move or delete what is in it first."),
+        "Token" if is_needed() => return refusal("is in a combat", "Delete its Combatant first, or end the combat."),
+        "Scene" if guard::has_script(&aim.stored) => {
+            return refusal("has a region that holds script", "Delete it in Foundry.");
+        }
+        "Actor" if is_needed() => draft.note(format!("{name} has tokens, which will be left without an actor.")),
+        _ => {}
     }
-    if guard::has_script(&aim.stored) {
-        return refusal("has a region that holds script", "Delete it in Foundry.");
-    }
-    // A browser would delete the combatant too, and the tracker would then point at nothing.
-    let lists_it = |combat: &Json<'_>| {
-        let is_here =
-            |it: &Json<'_>| it.first_text(&["sceneId"]).unwrap_or(combat.text("scene")) == aim.parent.text("_id");
-        combat.list("combatants").iter().any(|it| it.text("tokenId") == id && is_here(it))
-    };
-    if aim.place.document_type == "Token"
-        && draft.view.all(Kind::Combat).filter_map(|it| draft.view.open(it).ok()).any(|it| lists_it(&it))
-    {
-        return refusal("is in a combat", "Delete its Combatant first, or end the combat.");
-    }
-    draft.change(aim.holder(), &aim.place.document_type, label(&aim.stored), ());
+    let view = draft.view;
+    aim.stored
+        .list("tokens")
+        .iter()
+        .filter_map(|token| view.target(Kind::Actor, token.text("actorId")))
+        .try_for_each(|actor| draft.reach(actor))?;
+    draft.change(aim.holder(), &aim.place.document_type, label(draft, &aim.stored), ());
     draft.push(aim.place.clone().delete(vec![id.into()]));
     Ok(Json::Null)
 }

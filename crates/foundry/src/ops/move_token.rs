@@ -1,11 +1,11 @@
-use gamewarden_op::{Dimension, Error, Json, Result, Spec};
+use gamewarden_op::{Dimension, Error, Result, Spec};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::given;
 use crate::{
     world::Kind,
-    write::{Draft, Nothing, Place, Write, number},
+    write::{Draft, Nothing, Place, Write, canvas::Canvas, number},
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -45,22 +45,19 @@ impl Write for MoveToken {
     fn draft(draft: &mut Draft<'_>, input: &Input) -> Result<Self::Output> {
         let placed = draft.view.placed(&input.token_id, given(&input.scene_id), draft.limits)?;
         let (token, scene) = (&placed.token, draft.view.scene(Some(&placed.scene_id))?);
-        let (cell, is_hex, canvas) = draft.view.with_tokens(scene, |scene, _| {
-            (cell_of(scene), scene.number("grid.type") > Some(1.0), ["width", "height"].map(|side| canvas(scene, side)))
-        })?;
-        if is_hex && input.unit == Some(Unit::Cells) {
+        let canvas = draft.view.with_tokens(scene, |scene, _| Canvas::of(scene))?;
+        if placed.is_locked || draft.view.is_paused() {
+            draft.require_gm("move a token that is locked, or while the game is paused")?;
+        }
+        if canvas.is_hexagonal && input.unit == Some(Unit::Cells) {
             return Err(Error::invalid("That scene has a hexagonal grid.").hint("Move by pixels."));
         }
-        let step = if input.unit == Some(Unit::Cells) { cell } else { 1.0 };
+        let step = if input.unit == Some(Unit::Cells) { canvas.cell } else { 1.0 };
         let from = ["x", "y"].map(|axis| token.number(axis).unwrap_or(0.0));
         let to = [0, 1].map(|axis| {
             ([input.x, input.y][axis] * step + if input.relative == Some(true) { from[axis] } else { 0.0 }).round()
         });
-        let most = [0, 1].map(|axis| canvas[axis] - token.number(["width", "height"][axis]).unwrap_or(1.0) * cell);
-        if (0..2).any(|axis| !(0.0..=most[axis]).contains(&to[axis])) {
-            return Err(Error::invalid(format!("{:.0}, {:.0} in pixels is outside the scene.", to[0], to[1]))
-                .hint(format!("This token fits from 0, 0 to {}, {}. A cell is {cell} pixels.", most[0], most[1])));
-        }
+        canvas.check(token, to)?;
         let place = Place::under(format!("{}.{}", Kind::Scene.document_type(), placed.scene_id), "Token");
         draft.plan.targets.extend(placed.targets.iter().cloned());
         draft.plan.subjects.push(place.uuid(token.text("_id")));
@@ -75,14 +72,4 @@ impl Write for MoveToken {
 enum Unit {
     Pixels,
     Cells,
-}
-
-fn cell_of(scene: &Json<'_>) -> f64 {
-    scene.number("grid.size").filter(|size| *size > 0.0).unwrap_or(100.0)
-}
-
-/// The map, and on both sides its padding in whole cells.
-fn canvas(scene: &Json<'_>, side: &str) -> f64 {
-    let (map, cell) = (scene.number(side).unwrap_or(4000.0), cell_of(scene));
-    map + 2.0 * (scene.number("padding").unwrap_or(0.25) * map / cell).ceil() * cell
 }

@@ -7,7 +7,7 @@ use super::given;
 use crate::{
     sheet::System,
     world::Kind,
-    write::{Draft, Edit, Place, Write},
+    write::{Draft, Edit, Place, Write, combat::Order},
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -66,6 +66,7 @@ impl Write for NextTurn {
             let shown = |at: usize| Some(&entrants[at]).filter(|it| view.is_gm() || !it.is_hidden());
             let (acting, current) =
                 (turn.and_then(shown).map(|it| it.name()), shown(next).map(|it| it.name().to_owned()));
+            draft.order = Some(Order::of(view, &combat, &combat));
             // An approval is for this turn, and not for whichever has come since.
             draft.plan.subjects.push(format!("{before}.{turn:?}"));
             draft.change("Combat", "round", before, round);

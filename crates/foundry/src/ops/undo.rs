@@ -1,11 +1,11 @@
-use gamewarden_op::{Code, Context, Error, Past, Plan, Planned, Result, Risk, Spec, text};
+use gamewarden_op::{Code, Context, Dimension, Error, Past, Plan, Planned, Result, Risk, Spec, text};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{WRITES, modify_document};
 use crate::{
     Table,
-    write::{self, Done, Draft, Prepared, Rehearsable, Reversal},
+    write::{self, Done, Draft, Prepared, Rehearsable, Reversal, combat::Order},
 };
 
 const MOST_DIFFERENCES: usize = 12;
@@ -83,12 +83,22 @@ fn reverse(draft: &mut Draft<'_>, address: &str, past: &Past, reversal: &Reversa
     (draft.plan.targets, draft.plan.subjects, draft.plan.undoes) =
         (reversal.targets.clone(), vec![id.to_string()], Some(id));
 
-    let world = view.unfiltered();
+    if reversal.targets.iter().any(|it| it.dimension == Dimension::Actors && !view.owns_actor(&it.id)) {
+        return Err(Error::denied(format!("Entry {id} changed an actor that this user no longer owns."))
+            .hint("A game master can undo it."));
+    }
+
+    let (world, output) = (view.unfiltered(), Output { undone: id, tool: past.tool.clone() });
     let steps: Vec<_> = reversal.steps.iter().filter(|step| past.is_complete || !step.never_happened(world)).collect();
     let differences = steps.iter().flat_map(|step| {
         [step.differences(world, past.is_complete), step.side_effects(world, &reversal.steps)].concat()
     });
-    let differences: Vec<_> = differences.take(MOST_DIFFERENCES).collect();
+    let reordered = reversal
+        .order
+        .iter()
+        .filter(|it| past.is_complete && !it.holds(view))
+        .map(|it| format!("Combat.{}: the turn order has changed", it.combat));
+    let differences: Vec<_> = differences.chain(reordered).take(MOST_DIFFERENCES).collect();
     if !differences.is_empty() {
         let hint = "Nothing was changed. Set the values that you want directly, or undo the later write first.";
         let error = Error::new(
@@ -97,13 +107,15 @@ fn reverse(draft: &mut Draft<'_>, address: &str, past: &Past, reversal: &Reversa
         )
         .hint(hint);
         // The details are from the unfiltered world.
-        return Err(Error { candidates: if view.is_gm() { differences } else { Vec::new() }, ..error });
+        draft.plan.obstacle = Some(Error { candidates: if view.is_gm() { differences } else { Vec::new() }, ..error });
+        return Ok(output);
     }
     steps.iter().rev().for_each(|step| draft.push(step.undo(world)));
+    draft.order = reversal.order.clone().map(Order::reversed);
     reversal.changes.iter().for_each(|(of, field, before, after)| draft.change(of, field, after, before));
     draft.plan.preview.push(format!("This takes back entry {id}, {}.", text::clip(&past.tool, 60)));
     if !past.is_complete {
         draft.note("That write did not finish, so only what it had done is taken back.");
     }
-    Ok(Output { undone: id, tool: past.tool.clone() })
+    Ok(output)
 }

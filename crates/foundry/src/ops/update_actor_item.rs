@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use super::given;
 use crate::{
     view::pick_exactly,
-    write::{Child, Draft, Nothing, Write, shape::Shape},
+    write::{Child, Draft, Field, Nothing, Write, shape::Shape},
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -53,8 +53,17 @@ impl Write for UpdateActorItem {
         if patch.is_empty() || patch.get("system").is_some_and(|it| !it.is_object()) {
             return Err(Error::invalid("`patch` names no field.").hint("For example: {\"quantity\": 2}"));
         }
-        let fields =
-            Shape::of(draft.view, "Item", item.text("type"), subject.shown.list("items")).fields(item, &patch)?;
+        let fields = Shape::of(draft.view, "Item", item.text("type"), subject.shown.list("items"))
+            .fields(draft, item, &patch)?;
+        for (_, field) in fields.iter().filter(|(path, _)| path == "system.container") {
+            let Field::Set(Value::String(id)) = field else { continue };
+            let find = |id: &str| subject.shown.list("items").iter().find(|it| it.text("_id") == id);
+            let mut outward = std::iter::successors(find(id), |inner| find(inner.text("system.container"))).take(50);
+            if find(id).is_none_or(|it| it.text("type") != "container") || outward.any(|it| std::ptr::eq(it, item)) {
+                return Err(Error::invalid("`container` must be the id of another container that this actor has.")
+                    .hint("get_actor_details lists the ids."));
+            }
+        }
         draft.plan.subjects.push(item.text("_id").into());
         if draft.change_fields(&format!("{}'s {}", subject.name, item.text("name")), item, &fields) {
             draft.edit_children(&subject, "Item", vec![Child::Update(item.text("_id").into(), fields)])?;

@@ -3,7 +3,7 @@ use std::{
     time::Duration,
 };
 
-use gamewarden_op::{Budget, Context, Json, Operation, Result, Spec, Window};
+use gamewarden_op::{Budget, Context, Error, Json, Operation, Result, Spec};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -86,8 +86,8 @@ impl Operation for WaitForEvents {
     };
 
     async fn run(cx: &Context, input: Input) -> Result<Output> {
-        let cursor = given(&input.cursor)
-            .map(|text| text.parse::<i64>().ok().filter(|it| *it > 0).ok_or_else(Window::bad_cursor));
+        let cursor =
+            given(&input.cursor).map(|text| text.parse::<i64>().ok().filter(|it| *it > 0).ok_or_else(bad_cursor));
         // It moves past what was not for this caller, so that nothing is looked at twice.
         let cursor = AtomicI64::new(cursor.transpose()?.unwrap_or(0));
         let is_wanted =
@@ -96,7 +96,7 @@ impl Operation for WaitForEvents {
             let mut end = feed.now();
             let start = Some(cursor.swap(end, Ordering::Relaxed)).filter(|it| *it > 0).unwrap_or(end);
             if start > end {
-                return Some(Err(Window::bad_cursor()));
+                return Some(Err(bad_cursor()));
             }
             let gap = (start < feed.complete_since).then_some("Some events since that cursor are missing: the connection broke, or too much happened. Read what you rely on again.");
             let (mut teller, mut budget, mut events) = (Teller { view, scenes: Default::default() }, Budget::new(Budget::TOOL), Vec::new());
@@ -112,6 +112,11 @@ impl Operation for WaitForEvents {
         })
         .await?
     }
+}
+
+fn bad_cursor() -> Error {
+    Error::invalid("That cursor is not one of ours.")
+        .hint("Pass `cursor` from the last answer as it is, or leave it out.")
 }
 
 /// Says of a happening only what a read would show.

@@ -49,7 +49,20 @@ impl<'a> Rules<'a> {
     /// What `@path` means in a formula.
     pub fn data(&self, path: &str) -> Option<String> {
         match self.creature() {
-            Some(creature) => creature.data(path).filter(|_| path != "name"),
+            Some(creature) => {
+                // No formula of a sheet may use these, since they are worked out from such formulas.
+                let total = match path {
+                    "attributes.hp.max" | "attributes.hp.effectiveMax" => creature.hit_points().max.0,
+                    "attributes.hp.temp" => Some(creature.bonus(path)),
+                    "attributes.ac.value" => Some(creature.armor_class()),
+                    "attributes.init.mod" => Some(
+                        creature.modifier(creature.system.first_text(&["attributes.init.ability"]).unwrap_or("dex")),
+                    ),
+                    "skills.prc.passive" => creature.passive_perception(),
+                    _ => return creature.data(path).filter(|_| path != "name"),
+                };
+                total.filter(|it| it.is_finite()).map(|it| it.to_string())
+            }
             None => self.actor.get("system").number(path).map(|number| number.to_string()),
         }
     }

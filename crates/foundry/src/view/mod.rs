@@ -230,6 +230,11 @@ impl<'w> View<'w> {
         self.all(Kind::Scene).find(|scene| scene.is_active())
     }
 
+    /// Whether opening it could be worth the time, for someone who looks for this text.
+    pub fn mentions(&self, seen: Seen<'_>, text: &str) -> bool {
+        !seen.is_limited() && memchr::memmem::find(seen.doc.source().text().as_bytes(), text.as_bytes()).is_some()
+    }
+
     pub fn folder_name(&self, seen: Seen<'_>) -> Option<String> {
         Some(self.get(Kind::Folder, &seen.doc.folder)?.name().into())
     }

@@ -9,6 +9,7 @@ pub struct Placed {
     pub scene_id: String,
     /// What the viewer may know of the token.
     pub token: Json<'static>,
+    pub is_locked: bool,
     pub targets: Vec<Target>,
 }
 
@@ -64,7 +65,12 @@ impl View<'_> {
             // A refusal by the policy would name an actor that the viewer may not know of.
             self.require_owner(if self.is_gm() { Level::Gm } else { token.level }, token.name())?;
             targets.iter().try_for_each(|target| limits.permit(target))?;
-            Ok(Placed { scene_id: scene.id().into(), token: token.outline(), targets })
+            Ok(Placed {
+                scene_id: scene.id().into(),
+                token: token.outline(),
+                is_locked: token.raw.is_true("locked"),
+                targets,
+            })
         })
     }
 

@@ -50,6 +50,10 @@ impl View<'_> {
         self.world.of(kind).get(id).map(|doc| target(doc))
     }
 
+    pub fn owns_actor(&self, id: &str) -> bool {
+        self.is_gm() || self.get(Kind::Actor, id).is_some_and(|actor| actor.level >= Level::Owner)
+    }
+
     pub(super) fn require_owner(&self, level: Level, name: &str) -> Result<()> {
         let message = format!("{} does not own {} in Foundry.", self.user().name(), text::quote(name));
         let refusal = || Error::denied(message).hint("A game master can change that, in the actor's ownership.");
@@ -59,7 +63,9 @@ impl View<'_> {
     pub(super) fn subject_of(&self, who: &Who<'_>, limits: &Limits) -> Result<Subject> {
         let (base, level, name) = match who {
             Who::Actor(actor) => (actor.doc, actor.level, actor.name().to_string()),
-            Who::Token(_, token) if token.level == Level::None => return Err(no_actor()),
+            Who::Token(_, token) if token.level == Level::None => {
+                return self.require_owner(Level::None, token.name()).and(Err(no_actor()));
+            }
             Who::Token(_, token) => (token.base.ok_or_else(no_actor)?, token.level, token.name().into()),
         };
         if self.world.of(Kind::Actor).get(&base.id).is_none_or(|own| !std::ptr::eq(&**own, base)) {

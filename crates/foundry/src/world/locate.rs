@@ -22,10 +22,13 @@ impl World {
             };
             return ids.iter().map(each).collect();
         };
-        let Uuid { kind, id, steps, .. } = Uuid::parse(parent)?;
+        self.with_stored(parent, |parent| ids.iter().map(|id| read(id, child(parent, document_type, id))).collect())
+    }
+
+    pub fn with_stored<T>(&self, uuid: &str, read: impl FnOnce(&Json<'_>) -> T) -> Option<T> {
+        let Uuid { kind, id, steps, .. } = Uuid::parse(uuid)?;
         let root = self.warm(self.of(kind?).get(&id)?).ok()?;
-        let parent = steps.iter().try_fold(&*root, |parent, (document_type, id)| child(parent, document_type, id))?;
-        Some(ids.iter().map(|id| read(id, child(parent, document_type, id))).collect())
+        steps.iter().try_fold(&*root, |parent, (document_type, id)| child(parent, document_type, id)).map(read)
     }
 }
 

@@ -38,7 +38,8 @@ const DND5E_WORDS: [(&str, &[&str]); 3] = [
     ),
 ];
 /// Under these keys a whole number may become a fraction.
-const MEASURES: [&str; 8] = ["cr", "weight", "price", "movement", "speed", "senses", "range", "distance"];
+const MEASURES: [&str; 11] =
+    ["skills", "tools", "capacity", "cr", "weight", "price", "movement", "speed", "senses", "range", "distance"];
 /// JavaScript's largest safe integer.
 pub(super) const LARGEST_NUMBER: f64 = 9_007_199_254_740_991.0;
 
@@ -110,11 +111,18 @@ pub(super) fn nothing_at(path: &str, above: &str, key: &str, keys: Vec<&str>) ->
     )
 }
 
-/// An empty field takes a number: text fields are stored as empty text, never as null.
+/// An empty field takes a number: most text fields are stored as empty text, and not as null.
 fn of_same_type(path: &str, before: &Json<'_>, value: &Value) -> Result<Json<'static>> {
     let wrong =
         |wanted: &str| Error::invalid(format!("{path} takes {wanted}.")).hint(format!("It is now {}.", shown(before)));
-    match (before, value) {
+    let is_prose = ["biography", "description", "notes"].iter().any(|it| path.to_lowercase().contains(it));
+    match (
+        if before.is_null() && path.ends_with(".units") { &Json::Text(std::borrow::Cow::Borrowed("")) } else { before },
+        value,
+    ) {
+        (Json::Text(_), Value::String(words)) if is_prose => {
+            input::harmless_text(path, words).map(|()| words.clone().into())
+        }
         (Json::Number(_) | Json::Null, Value::Number(number)) => {
             let number =
                 number.as_f64().filter(|it| it.abs() <= LARGEST_NUMBER).ok_or_else(|| wrong("a smaller number"))?;
@@ -142,6 +150,27 @@ fn of_same_type(path: &str, before: &Json<'_>, value: &Value) -> Result<Json<'st
 
 pub(super) fn is_measure(path: &str) -> bool {
     path.split('.').any(|key| MEASURES.contains(&key))
+}
+
+/// The bounds of a path below `system`, of an actor or an item, that depend on nothing else.
+pub(super) fn fixed_bounds(system: System, keys: &[&str]) -> Option<(f64, Option<f64>)> {
+    Some(match (system, keys) {
+        (System::Other, _) => return None,
+        (System::Dnd5e { .. }, ["attributes", "exhaustion"]) => (0.0, Some(6.0)),
+        (System::Dnd5e { .. }, ["attributes", "death", "success" | "failure"]) => (0.0, Some(3.0)),
+        (System::Dnd5e { .. }, ["abilities", _, "proficient"]) => (0.0, Some(1.0)),
+        (System::Dnd5e { .. }, ["skills" | "tools", _, "value"]) => (0.0, Some(2.0)),
+        (System::Dnd5e { .. }, ["level"]) => (0.0, Some(9.0)),
+        (System::Dnd5e { .. }, ["levels"]) => (1.0, Some(20.0)),
+        (
+            _,
+            ["attributes", "hp", "max" | "temp"]
+            | ["attributes", "ac", "flat"]
+            | ["attributes", "movement" | "senses", ..],
+        ) => (0.0, None),
+        (_, ["currency", _] | ["abilities" | "spells", _, "value"] | ["details", "xp" | "cr", ..]) => (0.0, None),
+        _ => return None,
+    })
 }
 
 /// Bounds are those that the actor would have afterwards, so one patch can raise a maximum and fill it.
@@ -172,8 +201,6 @@ fn check_bounds(system: System, subject: &Subject, changes: &[Change]) -> Result
         let keys: Vec<&str> = path.split('.').collect();
         let (least, most) = match (system, &keys[..]) {
             (System::Dnd5e { .. }, ["attributes", "hp", "value"]) => (Some(0.0), sheet.block.hp.max.0),
-            (System::Dnd5e { .. }, ["attributes", "exhaustion"]) => (Some(0.0), Some(6.0)),
-            (System::Dnd5e { .. }, ["attributes", "death", "success" | "failure"]) => (Some(0.0), Some(3.0)),
             (System::Dnd5e { .. }, ["spells", slot, "value"]) => {
                 let is_its = |name: &str| match slot.strip_prefix("spell") {
                     Some(level) => name == format!("level{level}Slots"),
@@ -182,15 +209,7 @@ fn check_bounds(system: System, subject: &Subject, changes: &[Change]) -> Result
                 let gauge = sheet.block.resources.0.iter().find(|(name, _)| is_its(name));
                 (Some(0.0), gauge.map_or(Some(0.0), |(_, gauge)| gauge.max.0))
             }
-            (
-                System::Dnd5e { .. } | System::Pf2e,
-                ["attributes", "hp", "max" | "temp"]
-                | ["attributes", "ac", "flat"]
-                | ["attributes", "movement" | "senses", ..]
-                | ["currency", _]
-                | ["abilities", _, "value"]
-                | ["details", "xp" | "cr", ..],
-            ) => (Some(0.0), None),
+            _ if let Some((least, most)) = fixed_bounds(system, &keys) => (Some(least), most),
             // A maximum of 0 is how many systems say that there is none, or that a browser derives it.
             (_, [.., parent, last @ ("value" | "spent")]) => {
                 let is_count = system != System::Other && (matches!(*parent, "hp") || keys[0] == "resources");

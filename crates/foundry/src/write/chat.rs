@@ -39,7 +39,7 @@ impl Draft<'_> {
         self.plan.subjects.extend(readers.iter().map(|user| user.uuid()));
         let field =
             if readers.is_empty() { "message to everyone".into() } else { format!("whisper to {}", names(readers)) };
-        self.change("Chat", &field, (), gist);
+        self.change(&speaker.map_or("Chat".into(), |_| format!("Chat, as {alias}")), &field, (), gist);
         Ok(id)
     }
 }

@@ -39,17 +39,19 @@ impl Draft<'_> {
         let inherited = world
             .stored(document_type, Some(&base), &ids, |_, it| it.map(|it| it.clone().into_owned()))
             .ok_or_else(gone)?;
-        if inherited.iter().all(Option::is_none) {
+        let (_, field) = embedded(document_type).ok_or_else(gone)?;
+        let own = world
+            .stored("ActorDelta", Some(&token), &[delta_id], |_, it| it.map(|it| it.get(field).clone().into_owned()));
+        let mut own = own.and_then(|mut found| found.pop()?).ok_or_else(gone)?.items().to_vec();
+        let is_overridden =
+            |child: &Child| matches!(child, Child::Update(id, _) if own.iter().any(|it| it.text("_id") == id));
+        if children.iter().zip(&inherited).all(|(child, inherited)| inherited.is_none() || is_overridden(child)) {
             self.one_by_one(&Place::under(format!("{token}.ActorDelta.{delta_id}"), document_type), children);
             return Ok(());
         }
 
         // An inherited child is overridden, or hidden by a tombstone. Writing the list states that outright, and
         // only so can it be taken back.
-        let (_, field) = embedded(document_type).ok_or_else(gone)?;
-        let own = world
-            .stored("ActorDelta", Some(&token), &[delta_id], |_, it| it.map(|it| it.get(field).clone().into_owned()));
-        let mut own = own.and_then(|mut found| found.pop()?).ok_or_else(gone)?.items().to_vec();
         for (child, inherited) in children.iter().zip(inherited) {
             let current = own.extract_if(.., |it| it.text("_id") == child.id()).next();
             own.extend(match child {

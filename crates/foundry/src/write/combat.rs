@@ -1,10 +1,39 @@
 //! What the combat tools share.
 
 use gamewarden_op::{Code, Error, Json, Result};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Draft, Place};
-use crate::world::Kind;
+use crate::{view::View, world::Kind};
+
+/// A stored turn is a place in this order, and means another combatant once the order has changed.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Order {
+    pub combat: String,
+    before: Vec<String>,
+    after: Vec<String>,
+}
+
+impl Order {
+    pub fn of(view: &View<'_>, before: &Json<'_>, after: &Json<'_>) -> Self {
+        Self { combat: before.text("_id").into(), before: ids(view, before), after: ids(view, after) }
+    }
+
+    pub fn reversed(self) -> Self {
+        Self { combat: self.combat, before: self.after, after: self.before }
+    }
+
+    /// Newcomers at the end move nobody.
+    pub fn holds(&self, view: &View<'_>) -> bool {
+        let source = view.unfiltered().of(Kind::Combat).get(&self.combat).map(|doc| doc.source());
+        source.is_none_or(|source| source.read().is_ok_and(|combat| ids(view, &combat).starts_with(&self.after)))
+    }
+}
+
+fn ids(view: &View<'_>, combat: &Json<'_>) -> Vec<String> {
+    view.with_order(combat, |entrants, _| entrants.iter().map(|it| it.id().into()).collect())
+}
 
 impl Draft<'_> {
     /// The named combat or else the current one, as it is stored: hidden combatants count in its turn.
@@ -39,6 +68,7 @@ impl Draft<'_> {
                 .position(|it| Some(it.id()) == id.as_deref())
                 .unwrap_or(turn.min(entrants.len().saturating_sub(1)))
         });
+        self.order = Some(Order::of(self.view, before, after));
         // Also when it stays the same: an undo must know that the turn has not passed since.
         self.push(Place::world(Kind::Combat).set(before.text("_id"), [("turn", json!(turn))]));
     }

@@ -15,6 +15,8 @@ pub struct Draft<'d> {
     pub view: &'d View<'d>,
     pub limits: &'d Limits,
     pub plan: Plan,
+    /// Set by a write that stores a turn.
+    pub order: Option<super::combat::Order>,
     /// Sent in order. None may depend on what an earlier one changes.
     pub(super) edits: Vec<Edit>,
     pub(super) changes: Vec<Change>,
@@ -39,6 +41,7 @@ impl<'d> Draft<'d> {
             view,
             limits,
             plan: Plan::default(),
+            order: None,
             edits: Vec::new(),
             changes: Vec::new(),
             notes: Vec::new(),
@@ -125,7 +128,12 @@ impl<'d> Draft<'d> {
     pub fn reach_no_scene(&mut self) -> Result<()> {
         match self.plan.targets.iter().any(|target| target.dimension == Dimension::Scenes) {
             true => Ok(()),
-            false => self.limits.permit(&Target::new(Dimension::Scenes, "none", "")),
+            false => self
+                .limits
+                .lists
+                .iter()
+                .find(|it| it.dimension == Dimension::Scenes)
+                .map_or(Ok(()), |list| Err(list.denial("it reaches none of them"))),
         }
     }
 }

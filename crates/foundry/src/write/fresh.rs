@@ -3,7 +3,13 @@
 use gamewarden_op::{Error, Json, Result};
 use serde_json::{Map, Value, json};
 
-use super::{Draft, combat::combatant, guard, input, owned, shape::Shape};
+use super::{
+    Draft,
+    canvas::{self, Canvas},
+    combat::combatant,
+    guard, input, owned,
+    shape::Shape,
+};
 use crate::{
     view::{View, pick_exactly},
     world::{Kind, embedded},
@@ -19,7 +25,7 @@ pub fn document(
 ) -> Result<Value> {
     let (view, kind) = (draft.view, Kind::of_type(document_type));
     let text = |key: &str| data.get(key).and_then(Value::as_str).unwrap_or_default();
-    let mut data = with_folder_id(view, document_type, text("type"), data)?;
+    let mut data = with_ids(view, document_type, text("type"), data)?;
     // A token needs its scene to exist, and an actor of its own.
     let lists = kind.into_iter().flat_map(guard::children_of).filter(|it| *it != "Token").filter_map(embedded);
     let lists: Vec<_> =
@@ -34,8 +40,11 @@ pub fn document(
             return Err(Error::invalid("A folder's type is that of what it holds.")
                 .hint("For example: Actor, Item or JournalEntry."));
         }
-        "Scene" if view.about().generation >= 14 && lists.iter().all(|(_, field, _)| *field != "levels") => {
-            return Err(lacks("Scene on Foundry 14", "levels"));
+        "Scene"
+            if view.about().generation >= 14
+                && !lists.iter().any(|(_, field, list)| *field == "levels" && list[0].is_object()) =>
+        {
+            return Err(lacks("Scene on Foundry 14", "levels").hint("For example: [{\"name\": \"Ground\"}]"));
         }
         "Actor" => {
             json!({"items": [], "effects": [], "prototypeToken": {"name": text("name"), "actorLink": text("type") == "character"}})
@@ -48,9 +57,7 @@ pub fn document(
                 Kind::Actor,
                 data.shift_remove("actorId").map(|_| text("actorId")).ok_or_else(|| lacks("Token", "actorId"))?,
             )?)?;
-            let mut token = json!({"name": actor.text("name"), "actorLink": actor.text("type") == "character", "x": 0, "y": 0, "actorId": actor.text("_id")});
-            actor.get("prototypeToken").entries().iter().for_each(|(key, value)| token[&**key] = json!(value));
-            token
+            json!(canvas::token_of(&actor))
         }
         "Combatant" => {
             data.shift_remove("tokenId").ok_or_else(|| lacks("Combatant", "tokenId"))?;
@@ -69,6 +76,10 @@ pub fn document(
         data.get("type").or(base.get("type")).and_then(Value::as_str).or(siblings.first().map(|it| it.text("type")));
     let mut made =
         Shape::of(view, document_type, subtype.unwrap_or_default(), siblings).document(draft, owned(&base), &data)?;
+    if document_type == "Token" {
+        let token = owned(&made);
+        Canvas::of(parent).check(&token, ["x", "y"].map(|axis| token.number(axis).unwrap_or(0.0)))?;
+    }
     for (child_type, field, list) in lists {
         let members = list.as_array().and_then(|list| list.iter().map(Value::as_object).collect::<Option<Vec<_>>>());
         let members = members.ok_or_else(|| {
@@ -87,8 +98,8 @@ fn lacks(document_type: &str, field: &str) -> Error {
     Error::invalid(format!("A new {document_type} needs `{field}`.")).hint("Add it to `data`.")
 }
 
-/// The same fields, with a folder's name turned into its id.
-pub fn with_folder_id(
+/// The same fields, with the names of a folder and of users turned into ids.
+pub fn with_ids(
     view: &View<'_>,
     document_type: &str,
     subtype: &str,
@@ -100,5 +111,16 @@ pub fn with_folder_id(
     {
         *folder = view.find_folder(kind, folder, false)?.id().into();
     }
-    Ok(data)
+    let user_id = |key: &str| match key == "default" {
+        true => Ok(key.to_owned()),
+        false => view.find_exactly(Kind::User, key).map(|user| user.id().into()),
+    };
+    let resolved = |(key, value): (String, Value)| match (key.trim().strip_prefix("ownership."), value) {
+        (Some(user), level) => Ok((format!("ownership.{}", user_id(user)?), level)),
+        (None, Value::Object(levels)) if key.trim() == "ownership" => {
+            Ok((key, levels.into_iter().map(|(user, level)| Ok((user_id(&user)?, level))).collect::<Result<_>>()?))
+        }
+        (None, value) => Ok((key, value)),
+    };
+    data.into_iter().map(resolved).collect()
 }

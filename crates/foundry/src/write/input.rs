@@ -45,7 +45,7 @@ pub fn harmless_text(path: &str, text: &str) -> Result<()> {
     match crate::markup::hazard(text).or(runs.then(|| "an address that runs code".into())) {
         Some(hazard) => {
             Err(Error::invalid(format!("The text for {} holds {}.", text::quote(path), text::clip(&hazard, 80)))
-                .hint("Use plain formatting tags such as p, strong, ul and table, without styles. Write &lt; for <."))
+                .hint("Use plain formatting tags such as p, strong, ul and table. Write &lt; for <."))
         }
         None => Ok(()),
     }

@@ -1,9 +1,11 @@
 //! Changes to a world: what is sent, how it is taken back, and what Foundry leaves to us to check.
 
 pub mod attributes;
+pub mod canvas;
 pub mod chat;
 mod children;
 pub mod combat;
+mod dependents;
 mod draft;
 mod edit;
 pub mod fresh;
@@ -15,6 +17,7 @@ pub mod shape;
 pub mod status;
 
 pub use children::{Child, apply, owned};
+pub use dependents::dependents;
 pub use draft::{Change, Draft, new_id, number, shown};
 pub use edit::{Action, Edit, Field, Fields, Place};
 pub use operation::{Done, Nothing, Prepared, Rehearsable, Write, Writing, prepare};

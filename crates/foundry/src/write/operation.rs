@@ -73,13 +73,13 @@ pub async fn prepare<T>(
         }
         let mut draft = Draft::new(view, &cx.limits);
         let output = work_out(&mut draft)?;
-        let Draft { mut plan, edits, changes, mut notes, asides, .. } = draft;
+        let Draft { mut plan, edits, changes, mut notes, asides, order, .. } = draft;
         let steps = edits.iter().map(|edit| Step::of(edit, view.unfiltered())).collect::<Option<Vec<_>>>();
         let steps = steps.ok_or_else(|| {
             Error::new(Code::NotFound, "A document is missing, or an id is already in use.").hint("Read it again.")
         })?;
         if steps.iter().zip(&edits).all(|(step, edit)| step.is_idle(edit)) {
-            notes.push("It was already so, and nothing was written.".into());
+            notes.push("Nothing changes, so nothing was written.".into());
         }
         plan.preview.extend(asides.into_iter().chain(notes.iter().cloned()));
         let kept = |value: &Json<'_>| {
@@ -96,6 +96,7 @@ pub async fn prepare<T>(
                 .iter()
                 .map(|it| (it.of.clone(), it.field.clone(), kept(&it.before), kept(&it.after)))
                 .collect(),
+            order,
             steps,
         };
         Ok((plan, Done { dry_run, output, changes, notes, activity_id: None }, edits, reversal))

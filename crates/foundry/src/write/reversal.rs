@@ -6,8 +6,8 @@ use gamewarden_op::{Json, Target, text};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Action, Edit, Field, Fields, Place, shown};
-use crate::world::{Kind, World, nested};
+use super::{Action, Edit, Field, Fields, Place, dependents, shown};
+use crate::world::{Kind, World, is_embedded_field, nested};
 
 /// What is stored with a write's activity entry.
 #[derive(Serialize, Deserialize)]
@@ -22,6 +22,7 @@ pub struct Reversal {
     pub targets: Vec<Target>,
     /// What its answer said: of what, which field, before and after.
     pub changes: Vec<(String, String, Value, Value)>,
+    pub order: Option<super::combat::Order>,
     /// In the order of the write's own edits.
     pub steps: Vec<Step>,
 }
@@ -30,7 +31,7 @@ impl Reversal {
     pub const FORMAT: u32 = 1;
 }
 
-/// By document id, and then by path. See [`mark`].
+/// By document id, and then by path, or by `list#id` for one child in a list that was replaced. See [`mark`].
 type Marks = BTreeMap<String, BTreeMap<String, Value>>;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -113,8 +114,8 @@ impl Step {
                         .iter()
                         .map(|(path, left)| (path.as_str(), left))
                         .chain(added.map(|key| (key, &Value::Null)));
-                    let changed = paths.filter(|(path, left)| mark(found.at(path)) != **left);
-                    changed.map(|(path, left)| format!("{what}: {}", difference(path, left, found.at(path)))).collect()
+                    let changed = paths.filter(|(path, left)| mark(at(found, path)) != **left);
+                    changed.map(|(path, left)| format!("{what}: {}", difference(path, left, at(found, path)))).collect()
                 }
             })
         };
@@ -140,7 +141,8 @@ impl Step {
     pub fn undo(&self, world: &World) -> Edit {
         let mut undo = self.undo.clone();
         if let Action::Update(id, fields) = &mut undo.action {
-            let pruned = look(world, &undo.place, &[id], |_, found| Some(pruned(found?, fields)));
+            let pruned =
+                look(world, &undo.place, &[id], |_, found| Some(resolved(found?, fields, self.leaves.get(id)?)));
             *fields = pruned.into_iter().flatten().flatten().collect();
         }
         undo
@@ -148,22 +150,24 @@ impl Step {
 
     /// What taking it back would do to documents that the edit did not touch.
     pub fn side_effects(&self, world: &World, others: &[Self]) -> Vec<String> {
-        let Some(kind) = Kind::of_type(&self.undo.place.document_type).filter(|_| self.undo.place.parent.is_none())
-        else {
-            return Vec::new();
-        };
+        let is_ours = |id: &str| others.iter().any(|step| step.ids().contains(&id));
         let activates = match &self.undo.action {
             Action::Create(documents) => documents.iter().any(|it| it["active"] == true),
             Action::Update(_, fields) => fields.contains(&("active".into(), Field::Set(true.into()))),
             Action::Delete(ids) => {
-                let everything = Kind::all().filter(|_| kind == Kind::Folder).flat_map(|kind| world.of(kind).iter());
-                let inside = everything.filter(|doc| ids.iter().any(|id| doc.folder == id));
-                return inside.map(|doc| format!("{} has since been put into that folder", doc.uuid())).collect();
+                let found = ids
+                    .iter()
+                    .flat_map(|id| dependents(world, &self.undo.place, id).into_iter().map(move |it| (id, it)));
+                let strangers = found.filter(|(_, uuid)| !is_ours(uuid.rsplit('.').next().unwrap_or(uuid)));
+                return strangers
+                    .map(|(id, uuid)| format!("{uuid} now depends on {}", self.undo.place.uuid(id)))
+                    .collect();
             }
         };
-        let rivals = world.of(kind).iter().filter(|doc| activates && doc.active);
-        let rivals = rivals.filter(|doc| others.iter().all(|step| !step.ids().contains(&doc.id.as_str())));
-        rivals.map(|doc| format!("{} is now the active {}", doc.uuid(), kind.noun())).collect()
+        let kind = Kind::of_type(&self.undo.place.document_type).filter(|_| activates);
+        let rivals =
+            kind.into_iter().flat_map(|kind| world.of(kind).iter()).filter(|doc| doc.active && !is_ours(&doc.id));
+        rivals.map(|doc| format!("{} is now the active {}", doc.uuid(), doc.kind.noun())).collect()
     }
 
     fn ids(&self) -> Vec<&str> {
@@ -184,6 +188,15 @@ fn look<T>(
     world.stored(&place.document_type, place.parent.as_deref(), ids, read)?.into_iter().collect()
 }
 
+fn at<'j, 'a>(document: &'j Json<'a>, path: &str) -> &'j Json<'a> {
+    match path.split_once('#') {
+        Some((list, id)) if is_embedded_field(list) => {
+            document.list(list).iter().find(|it| it.text("_id") == id).unwrap_or(&Json::Null)
+        }
+        _ => document.at(path),
+    }
+}
+
 fn difference(path: &str, left: &Value, now: &Json<'_>) -> String {
     match (left, now) {
         (Value::Number(_) | Value::Bool(_), Json::Number(_) | Json::Bool(_) | Json::Null) => {
@@ -197,7 +210,20 @@ fn difference(path: &str, left: &Value, now: &Json<'_>) -> String {
 fn opposite(stored: &Json<'_>, fields: &Fields) -> (Fields, BTreeMap<String, Value>) {
     let (mut back, mut leaves) = (indexmap::IndexMap::new(), BTreeMap::new());
     for (path, field) in fields {
-        leaves.insert(path.clone(), mark_of(field));
+        if let Field::Replace(list) = field {
+            let mut after = Json::object();
+            after.set(path, Json::deserialize(list).unwrap_or_default());
+            let children =
+                after.list(path).iter().chain(stored.list(path)).map(|child| format!("{path}#{}", child.text("_id")));
+            leaves.extend(
+                children
+                    .map(|child| (mark(at(&after, &child)), child))
+                    .filter(|(left, child)| *left != mark(at(stored, child)))
+                    .map(|(left, child)| (child, left)),
+            );
+        } else {
+            leaves.insert(path.clone(), mark_of(field));
+        }
         let keys: Vec<&str> = path.split('.').collect();
         let mut reached = stored;
         let step_down = |key: &&&str| {
@@ -215,14 +241,23 @@ fn opposite(stored: &Json<'_>, fields: &Fields) -> (Fields, BTreeMap<String, Val
     (back.into_iter().collect(), leaves)
 }
 
-/// Removes the objects that a write added as well as its values, but not one that others have since added to.
-fn pruned(stored: &Json<'_>, fields: &Fields) -> Fields {
+/// Keeps what others have added since: to an object that the write made, and to a list that it replaced.
+fn resolved(stored: &Json<'_>, fields: &Fields, leaves: &BTreeMap<String, Value>) -> Fields {
     fn holds_only(json: &Json<'_>, path: &str, fields: &Fields) -> bool {
         fields.iter().any(|(own, field)| own == path && matches!(field, Field::Prune(_)))
             || json.is_object()
                 && json.entries().iter().all(|(key, inner)| holds_only(inner, &format!("{path}.{key}"), fields))
     }
     let resolved = fields.iter().map(|(path, field)| {
+        if let Field::Replace(Value::Array(earlier)) = field {
+            let is_ours =
+                |child: &Value| leaves.contains_key(&format!("{path}#{}", child["_id"].as_str().unwrap_or_default()));
+            let others = stored.list(path).iter().map(|child| json!(child)).filter(|child| !is_ours(child));
+            return (
+                path.clone(),
+                Field::Replace(others.chain(earlier.iter().filter(|child| is_ours(child)).cloned()).collect()),
+            );
+        }
         let Field::Prune(depth) = field else { return (path.clone(), field.clone()) };
         let mut above = path.match_indices('.').skip(depth.saturating_sub(1)).map(|(dot, _)| &path[..dot]);
         (above.find(|parent| holds_only(stored.at(parent), parent, fields)).unwrap_or(path).into(), Field::Remove)

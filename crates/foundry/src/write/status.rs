@@ -187,7 +187,9 @@ fn no_levels(id: &str) -> Error {
 
 fn choose<'a>(wanted: &str, known: &[(&'a str, &'a str)]) -> Result<(&'a str, &'a str)> {
     let key = plain(&text::clip(wanted, 100));
-    known.iter().copied().find(|(name, _)| plain(name) == key).ok_or_else(|| {
+    // dnd5e's id for half cover is coverHalf.
+    let turned = key.strip_suffix("cover").map(|degree| format!("cover{degree}"));
+    known.iter().copied().find(|(name, _)| plain(name) == key || Some(plain(name)) == turned).ok_or_else(|| {
         let mut scored: Vec<_> =
             known.iter().map(|(name, _)| (strsim::jaro_winkler(&key, &plain(name)), *name)).collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -91,6 +91,8 @@ fn other_documents_are_created_changed_and_deleted() {
     mcp.call(TOOL, json!({"action": "delete", "uuid": folder}));
     assert_eq!(on_server(&server, "tables", "Hail").get("folder"), Some(&json!(null)));
 
+    mcp.call(TOOL, json!({"action": "update", "uuid": "Actor.Ash Goblin", "data": {"ownership": {"Player One": 2}}}));
+    assert_eq!(on_server(&server, "actors", "Ash Goblin")["ownership"][PLAYER_ONE], 2);
     mcp.call(TOOL, json!({"action": "update", "uuid": "Scene.sceneKiln0000000", "data": {"active": true}}));
     assert_eq!(on_server(&server, "scenes", "Toll Bridge")["active"], false);
     mcp.call("undo", json!({}));
@@ -119,6 +121,11 @@ fn users_settings_and_script_are_out_of_reach() {
         (update("Item.Cloak of Smoke", json!({"img": "javascript:alert(1)"})), "runs code"),
         (update("Item.Cloak of Smoke", json!({"ownership.default": 9})), "at most 3"),
         (update("Actor.Brannoch", json!({"system.attributes.hp.value": 999})), "update_actor_attributes"),
+        (update("Item.Cloak of Smoke", json!({"ownership": {"Nobody": 2}})), "No user has"),
+        (update("Item.Cloak of Smoke", json!({"system": null})), "Name a field inside"),
+        (update("Scene.Toll Bridge.Token.Pip", json!({"hiden": true})), "Did you mean hidden?"),
+        (create("Token", "Scene.Toll Bridge", json!({"actorId": GOBLIN, "x": -1})), "outside the scene"),
+        (create("Actor", "", json!({"name": "x", "type": "npc", "system.attributes.hp.max": -1})), "at least 0"),
         (update("Actor.Brannoch", json!({"==items": []})), "operator"),
         (update("Scene.Toll Bridge.Token.Pip", json!({"delta.name": "x"})), "`delta` cannot"),
         (update("Folder.Cast", json!({"folder": "Cast"})), "inside itself"),
@@ -133,10 +140,11 @@ fn users_settings_and_script_are_out_of_reach() {
         user.mcp(&["--as-user", "Player One"]).error(TOOL, rename("Actor.Brannoch")).contains("Only a game master")
     );
     user.set_policy(
-        "capability.foundry.write.journal.mode = 'deny'\ncapability.foundry.write.actor.actors = ['Pip Underbough']",
+        "capability.foundry.write.journal.mode = 'deny'\ncapability.foundry.write.actors = ['Pip Underbough']",
     );
     assert!(mcp.error(TOOL, rename("JournalEntry.House Rules")).contains("foundry.write.journal"));
     assert!(mcp.error(TOOL, rename("Actor.Brannoch")).contains("certain actors"));
+    assert!(mcp.error(TOOL, json!({"action": "delete", "uuid": "Scene.Toll Bridge"})).contains("certain actors"));
     assert!(server.state().writes.is_empty());
 }
 

@@ -74,8 +74,10 @@ fn what_would_damage_an_item_is_never_sent() {
         (json!({"damage.base.types": [1]}), "takes text"),
         (json!({"damage": null, "damage.base.number": 2}), "twice"),
         (json!({"-=damage": null}), "operator"),
-        (json!({"properties": [{"__$OPERATOR$__": "ForcedDeletion"}]}), "takes text"),
+        (json!({"properties": [{"__$OPERATOR$__": "ForcedDeletion"}]}), "operator"),
         (json!({"description": {"value": "<img src=x onerror=alert(1)>"}}), "the attribute onerror"),
+        (json!({"uses": {"max": "3", "spent": 5}}), "at most 3"),
+        (json!({"container": "warhammer0000000"}), "another container"),
         (json!({"scriptCalls": []}), "script"),
     ] {
         let error = mcp.error("update_actor_item", json!({"actorId": BRANNOCH, "itemId": "Warhammer", "patch": patch}));

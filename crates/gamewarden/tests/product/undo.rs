@@ -81,3 +81,50 @@ fn a_write_that_stopped_halfway_is_undone_as_far_as_it_got() {
     mcp.call("undo", json!({}));
     assert_eq!(essence(&server.state().world), essence(&demo()));
 }
+
+#[test]
+fn undo_notices_what_has_come_to_depend_on_a_write() {
+    let (server, user) = writable(demo());
+    let mut mcp = user.mcp(&[]);
+    let combat = "Combat.combatBridge0000";
+    mcp.call("next_turn", json!({}));
+    server.modify(&update("Combatant", combat, json!({"_id": "fightsBrannoch00", "initiative": 30})));
+    mcp.until("get_combat_state", json!({}), "/combatants/0/name", json!("Brannoch"));
+    assert!(mcp.error("undo", json!({})).contains("the turn order has changed"));
+
+    let token = mcp.call("modify_document", json!({"action": "create", "uuid": "Scene.Toll Bridge", "documentType": "Token", "data": {"actorId": "Marta Quill"}}));
+    mcp.call(
+        "modify_document",
+        json!({"action": "create", "uuid": combat, "documentType": "Combatant", "data": {"tokenId": "Marta Quill"}}),
+    );
+    assert!(mcp.error("undo", json!({"activityId": token["activityId"]})).contains("now depends on"));
+}
+
+#[test]
+fn undo_on_a_token_leaves_its_other_items_alone() {
+    let (server, user) = writable(demo());
+    let mut mcp = user.mcp(&[]);
+    let id = mcp.call("delete_actor_item", json!({"actorId": "Lookout", "itemId": "Hot Poker"}))["activityId"].take();
+    mcp.call("delete_actor_item", json!({"actorId": "Lookout", "itemId": "Scorched Apron"}));
+    mcp.call("undo", json!({"activityId": id}));
+    assert_eq!(
+        token_on_server(&server, "Lookout")["delta"]["items"],
+        json!([{"_id": "apron00000000000", "_tombstone": true}])
+    );
+}
+
+#[test]
+fn undo_shows_and_changes_nothing_that_has_since_been_closed() {
+    let (server, user) = writable(demo());
+    let (mut mcp, mut player) = (user.mcp(&[]), user.mcp(&["--as-user", "Player One"]));
+    let id = player.call("update_actor_attributes", set_hp(BRANNOCH, 1))["activityId"].take();
+    server.modify(&update(
+        "Actor",
+        "",
+        json!({"_id": BRANNOCH, "ownership": {PLAYER_ONE: 2}, "system.attributes.hp.value": 2}),
+    ));
+    mcp.until("get_actor_details", json!({"actorId": BRANNOCH}), "/hp/value", json!(2));
+    assert!(player.error("undo", json!({})).contains("no longer owns"));
+    user.set_policy("capability.foundry.actors = []");
+    assert!(mcp.error("undo", json!({"activityId": id})).contains("certain actors"));
+}
