@@ -14,6 +14,8 @@ import { call, type Era, eventually, User } from "./user.js";
 /** For each tool, arguments and something that its answer must say. */
 const CALLS: Record<string, [Record<string, unknown>, RegExp]> = {
   diagnose_errors: [{}, /missing\|core/],
+  generate_loot: [{ challengeRating: 9, treasureType: "hoard" }, /Compendium\.dnd5e\.items/],
+  generate_npc: [{ level: 9, class: "wizard" }, /Mage/],
   get_actor_details: [{ actorId: "Adult Red Dragon" }, /HP 256\/256 · AC 19/],
   get_chat_messages: [{ limit: 3 }, /1d20 = /],
   get_combat_state: [{}, /current: .+/],
@@ -25,9 +27,12 @@ const CALLS: Record<string, [Record<string, unknown>, RegExp]> = {
   get_system_health: [{}, /1 of 2 online/],
   get_users: [{}, /Gamemaster\|gamemaster\|yes/],
   get_world_summary: [{}, /actors 343/],
+  lookup_rule: [{ query: "how does grappling work?" }, /^# Grappl/],
   refresh_world_data: [{}, /Stand-in Campaign/],
   roll_dice: [{ formula: "2d1 + 3" }, /total: 5/],
+  roll_table: [{ tableId: "Carpet of Flying" }, /Carpet of Flying \(\dx\d\)/],
   search_actors: [{ query: "red adult" }, /Adult Red Dragon/],
+  search_compendium: [{ query: "fire", filters: { spellLevel: 3 } }, /Fireball/],
   search_items: [{ query: "sword", rarity: "legendary" }, /Vorpal/],
   search_journals: [{ query: "escaping a grapple" }, /Chapter 9|Appendix/],
   search_logs: [{ query: "does not" }, /total: 1/],

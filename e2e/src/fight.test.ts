@@ -97,6 +97,12 @@ for (const [build, era] of [
       folder: "Fights",
       pages: [{ name: "Loot", content: "A *sword*" }],
     });
+    await write("import_actors", {
+      actors: ["Ogre", "Compendium.dnd5e.heroes.Actor.kfzBL0q1Y7LgGs2x"],
+      near: goblin.id,
+    });
+    await write("generate_npc", { seed: "1", save: true });
+    await write("generate_loot", { seed: "1", treasureType: "hoard", giveTo: hero.id });
     await write("end_combat");
 
     const { delta } = await token(goblin);

@@ -22,6 +22,14 @@ impl Catalogue {
         used.chain(self.reserved.iter().copied()).flat_map(prefixes).collect()
     }
 
+    pub fn prompts(&self, scope: &Scope) -> Vec<&'static gamewarden_op::Prompt> {
+        self.toolsets()
+            .iter()
+            .filter(|it| scope.toolsets.iter().any(|on| on == it.name))
+            .flat_map(|it| it.prompts)
+            .collect()
+    }
+
     pub fn toolsets(&self) -> &[Toolset] {
         &self.toolsets
     }

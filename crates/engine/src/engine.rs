@@ -1,7 +1,7 @@
 use std::{path::Path, sync::Arc, time::Duration};
 
 use futures_util::{future::BoxFuture, stream::BoxStream};
-use gamewarden_op::{Answer, Choice, Listing, ProgressSink, Request, Result, Service};
+use gamewarden_op::{Answer, Choice, Listing, ProgressSink, Prompt, Request, Result, Service};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
@@ -78,6 +78,10 @@ impl Service for Seat {
 
     fn list_changes(&self) -> BoxStream<'static, ()> {
         self.engine.policy.clone().list_changes(self.caller.scope.clone())
+    }
+
+    fn prompts(&self) -> Vec<&'static Prompt> {
+        self.engine.catalogue.prompts(&self.caller.scope)
     }
 
     fn call(&self, request: Request, progress: Option<ProgressSink>) -> BoxFuture<'_, Result<Answer>> {

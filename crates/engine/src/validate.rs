@@ -64,6 +64,24 @@ fn check(schema: &Value, value: &mut Value) -> Result<(), String> {
         ("integer", _) => check_number(schema, value, true),
         ("number", _) => check_number(schema, value, false),
         ("boolean", other) => require(other.is_boolean(), "true or false"),
+        ("object", Value::Object(fields)) if let Some(known) = schema["properties"].as_object() => {
+            fields.retain(|_, value| !value.is_null());
+            let missing = schema["required"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(Value::as_str)
+                .find(|name| !fields.contains_key(*name));
+            missing.map_or(Ok(()), |name| Err(format!("an object with `{name}`")))?;
+            fields.iter_mut().try_for_each(|(name, value)| match known.get(name) {
+                Some(schema) => check(schema, value).map_err(|wanted| format!("an object whose `{name}` is {wanted}")),
+                None => Err(format!(
+                    "an object without {}: it takes {}",
+                    text::quote(name),
+                    Vec::from_iter(known.keys().cloned()).join(", ")
+                )),
+            })
+        }
         ("object", other) => require(other.is_object(), "an object"),
         ("array", Value::Array(items)) if items.len() <= LONGEST_LIST => items
             .iter_mut()

@@ -35,11 +35,17 @@ impl Settings {
 pub enum Source {
     Demo,
     Server(Login),
+    /// A world's folder, or one above it, as an absolute path.
+    Folder(String),
 }
 
 impl Source {
     pub fn address(&self) -> &str {
-        if let Self::Server(login) = self { &login.url } else { "demo" }
+        match self {
+            Self::Demo => "demo",
+            Self::Server(login) => &login.url,
+            Self::Folder(path) => path,
+        }
     }
 }
 

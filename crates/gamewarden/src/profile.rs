@@ -42,8 +42,11 @@ impl Profile {
             FrontEnd::Http => "Assistant over HTTP",
         });
         if let Ok(settings) = &self.foundry {
-            name +=
-                &self.login().map_or(", in the demo".into(), |login| format!(", as {} at {}", login.user, login.url));
+            name += &match &settings.source {
+                Source::Demo => ", in the demo".into(),
+                Source::Server(login) => format!(", as {} at {}", login.user, login.url),
+                Source::Folder(path) => format!(", reading {path}"),
+            };
             name.extend(settings.as_user.iter().map(|user| format!(", seeing as {user}")));
         }
         let secrets = self.foundry.iter().flat_map(foundry::Settings::secrets).map(Into::into).collect();

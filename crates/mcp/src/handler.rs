@@ -11,9 +11,10 @@ use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
         CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ElicitRequest,
-        ElicitRequestParams, Implementation, InputRequest, InputRequiredResult, ListResourcesResult, ListToolsResult,
-        PaginatedRequestParams, ProgressNotificationParam, ReadResourceRequestParams, ReadResourceResponse,
-        ReadResourceResult, ResourceContents, ResourceUpdatedNotificationParam, ServerCapabilities, ServerConfig,
+        ElicitRequestParams, GetPromptRequestParams, GetPromptResponse, GetPromptResult, Implementation, InputRequest,
+        InputRequiredResult, ListPromptsResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
+        ProgressNotificationParam, PromptMessage, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
+        ResourceContents, ResourceUpdatedNotificationParam, Role, ServerCapabilities, ServerConfig,
         SubscribeRequestParams, SubscriptionFilter, UnsubscribeRequestParams,
     },
     service::{NotificationContext, RequestContext, SubscriptionContext},
@@ -164,6 +165,27 @@ impl ServerHandler for Handler {
     ) -> Result<ListResourcesResult, ErrorData> {
         let resources = self.service.list().await.into_iter().filter(Listing::is_resource).map(listing::resource);
         Ok(ListResourcesResult::with_all_items(resources.collect()).with_cache_scope(CacheScope::Private))
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: Request,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::with_all_items(self.service.prompts().into_iter().map(listing::prompt).collect())
+            .with_cache_scope(CacheScope::Private))
+    }
+
+    async fn get_prompt(&self, params: GetPromptRequestParams, _: Request) -> Result<GetPromptResponse, ErrorData> {
+        let prompt = self.service.prompts().into_iter().find(|it| it.name == params.name);
+        let prompt =
+            prompt.ok_or_else(|| ErrorData::invalid_params("No prompt has that name. prompts/list has them.", None))?;
+        let text = prompt
+            .fill(&params.arguments.unwrap_or_default())
+            .map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
+        Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)])
+            .with_description(prompt.description)
+            .into())
     }
 
     async fn call_tool(&self, params: CallToolRequestParams, request: Request) -> Result<CallToolResponse, ErrorData> {

@@ -1,5 +1,5 @@
 use gamewarden_op::{Effect, Listing};
-use rmcp::model::{Resource, Tool, ToolAnnotations};
+use rmcp::model::{Prompt, PromptArgument, Resource, Tool, ToolAnnotations};
 
 pub const RESOURCE_TYPE: &str = "application/json";
 
@@ -20,4 +20,12 @@ pub fn tool(listing: Listing) -> Tool {
 
 pub fn resource(listing: Listing) -> Resource {
     Resource::new(listing.name, listing.title).with_description(listing.description).with_mime_type(RESOURCE_TYPE)
+}
+
+pub fn prompt(prompt: &gamewarden_op::Prompt) -> Prompt {
+    let arguments = prompt
+        .arguments
+        .iter()
+        .map(|(name, about)| PromptArgument::new(*name).with_description(*about).with_required(false));
+    Prompt::new(prompt.name, Some(prompt.description), Some(arguments.collect())).with_title(prompt.title)
 }

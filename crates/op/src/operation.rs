@@ -149,6 +149,7 @@ pub struct Toolset {
     pub about: &'static str,
     /// What an assistant should know before its first call.
     pub instructions: &'static str,
+    pub prompts: &'static [crate::Prompt],
     pub definitions: Vec<Definition>,
 }
 

@@ -49,6 +49,8 @@ pub trait Service: Send + Sync + 'static {
     /// An item each time that list changes, from now on.
     fn list_changes(&self) -> BoxStream<'static, ()>;
 
+    fn prompts(&self) -> Vec<&'static crate::Prompt>;
+
     /// Dropping the future cancels a read, or the wait for a write.
     fn call(&self, request: Request, progress: Option<ProgressSink>) -> BoxFuture<'_, Result<Answer>>;
 

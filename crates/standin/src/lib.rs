@@ -44,6 +44,8 @@ pub struct State {
     pub world_delay: Duration,
     pub login_attempts: usize,
     pub downloads: usize,
+    /// How often a client has asked for a whole compendium.
+    pub pack_downloads: usize,
     /// Every write that a client has sent.
     pub writes: Vec<Value>,
     pub next_write: Fate,

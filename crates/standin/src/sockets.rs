@@ -56,6 +56,9 @@ fn connect(server: &Server, socket: &SocketRef) {
 
 fn modify(state: &mut State, socket: &SocketRef, request: Value, ack: AckSender) {
     if request["action"] == "get" {
+        let operation = &request["operation"];
+        state.pack_downloads +=
+            usize::from(operation["pack"].is_string() && operation["index"] != true && operation["query"] == json!({}));
         _ = ack.send(&documents::modify(state, &request));
         return;
     }

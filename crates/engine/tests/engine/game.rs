@@ -17,7 +17,10 @@ pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
         Definition::of::<Act<3>>(),
         Definition::of::<Act<4>>(),
     ];
-    Catalogue::new(vec![Toolset { name: "game", about: "", instructions: "", definitions }], &["later.read"])
+    Catalogue::new(
+        vec![Toolset { name: "game", about: "", instructions: "", prompts: &[], definitions }],
+        &["later.read"],
+    )
 });
 
 #[derive(Default)]

@@ -2,12 +2,14 @@
 
 mod compose;
 mod enricher;
+mod outline;
 mod secrets;
 mod tokens;
 mod writer;
 
 pub use compose::{escape, from_markdown, hazard};
 pub use enricher::{Enricher, Sigil};
+pub use outline::headings;
 pub use secrets::{Hide, strip_secrets};
 pub use writer::escape_markdown;
 use writer::{Style, Writer};

@@ -42,10 +42,16 @@ impl Write for CreateActorItem {
 
     fn draft(draft: &mut Draft<'_>, input: &Input) -> Result<Self::Output> {
         let (subject, view, source) = (draft.actor(&input.actor_id)?, draft.view, &input.source);
-        let item = match (&source.r#type, &source.item, given(&source.compendium_id), given(&source.item_id)) {
-            (Origin::Compendium, _, Some(pack), Some(id)) => json!(draft.copy_item(&view.find_pack_item(pack, id)?)?),
+        let copies = |uuid: Uuid| {
+            Ok::<_, Error>(draft.copy_with_contents(&uuid)?.iter().map(|it| json!(it)).collect::<Vec<_>>())
+        };
+        let items = match (&source.r#type, &source.item, given(&source.compendium_id), given(&source.item_id)) {
+            (Origin::Compendium, _, Some(pack), Some(id)) if !id.starts_with("Compendium.") => {
+                copies(view.find_in_pack(view.find_pack(pack)?, Kind::Item, id)?)?
+            }
+            (Origin::Compendium, _, _, Some(id)) => copies(view.find_in_packs(Kind::Item, id)?)?,
             (Origin::World, _, _, Some(id)) => {
-                json!(draft.copy_item(&Uuid::world(Kind::Item, view.find_exactly(Kind::Item, id)?.id()))?)
+                copies(Uuid::world(Kind::Item, view.find_exactly(Kind::Item, id)?.id()))?
             }
             (Origin::Inline, Some(data), ..) => {
                 let field = |key: &str| {
@@ -53,34 +59,30 @@ impl Write for CreateActorItem {
                 };
                 field("name")?;
                 guard::new_document(view, "Item", data)?;
-                Shape::of(view, "Item", field("type")?, subject.shown.list("items")).document(
-                    draft,
-                    Json::object(),
-                    data,
-                )?
+                let shape = Shape::of(view, "Item", field("type")?, subject.shown.list("items"));
+                vec![shape.document(draft, Json::object(), data)?]
             }
             _ => {
-                return Err(Error::invalid("`source` lacks something.").hint(
-                    "A compendium source takes compendiumId and itemId, a world source itemId, and an inline one item.",
-                ));
+                return Err(Error::invalid("`source` lacks something.")
+                    .hint("A compendium or world source takes itemId, and an inline one item."));
             }
         };
-        let item_id = item["_id"].as_str().unwrap_or_default().into();
-        draft.change(&subject.name, "item", (), &item["name"]);
-        draft.edit_children(&subject, "Item", vec![Child::Add(item)]).map(|()| Output { item_id })
+        let item_id = items[0]["_id"].as_str().unwrap_or_default().into();
+        items.iter().for_each(|item| draft.change(&subject.name, "item", (), &item["name"]));
+        draft.edit_children(&subject, "Item", items.into_iter().map(Child::Add).collect()).map(|()| Output { item_id })
     }
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[serde(rename_all = "camelCase")]
 struct Source {
     r#type: Origin,
     /// {name, type, system}
     #[schemars(with = "Option<std::collections::BTreeMap<String, Value>>")]
     item: Option<Map<String, Value>>,
-    /// Such as dnd5e.items.
+    /// Such as dnd5e.items. Left out: the first that has the item.
     compendium_id: Option<String>,
-    /// An id or whole name.
+    /// An id, UUID or whole name.
     item_id: Option<String>,
 }
 

@@ -79,10 +79,10 @@ impl Write for CreateJournalEntry {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 struct Page {
     name: String,
     /// Markdown.
+    #[schemars(length(max = 250_000))]
     content: String,
 }
 

@@ -67,7 +67,7 @@ impl Operation for GetChatMessages {
 
     async fn run(cx: &Context, input: Input) -> Result<Output> {
         // The cursor is a message's place in time, so new messages do not shift the pages.
-        let before = given(&input.cursor).map(|cursor| {
+        let before = given(&input.cursor).map(|cursor| -> Result<_> {
             let (time, id) = cursor.split_once('.').ok_or_else(Window::bad_cursor)?;
             Ok((time.parse::<i64>().map_err(|_| Window::bad_cursor())?, id))
         });

@@ -90,26 +90,34 @@ impl<'w> Found<'_, 'w> {
     /// `shown` is the number of rows, when there is one list to page through.
     pub fn tally(&self, shown: Option<usize>) -> Tally {
         let total = self.groups.iter().map(|(total, _)| total).sum();
+        // The order changes once text is indexed, so an early answer has no next page.
+        let next_cursor = shown.filter(|_| self.is_complete).and_then(|shown| self.window.next_cursor(shown, total));
+        Tally::new(total, &self.query, &self.alternatives, next_cursor)
+    }
+}
+
+impl Tally {
+    pub fn new(total: usize, query: &Query, alternatives: &[String], next_cursor: Option<String>) -> Self {
         let note = match total {
-            0 if !self.alternatives.is_empty() => Some(format!("Nothing matches. {}", self.alternatives.join(" "))),
+            0 if !alternatives.is_empty() => Some(format!("Nothing matches. {}", alternatives.join(" "))),
             0 => Some("Nothing matches. Every word and filter must match: try fewer.".into()),
-            _ if self.query.forgiving => Some("Nothing matches as spelled. These are close.".into()),
+            _ if query.forgiving => Some("Nothing matches as spelled. These are close.".into()),
             _ => None,
         };
-        // The order changes once text is indexed, so an early answer has no next page.
-        Tally {
-            total,
-            note,
-            next_cursor: shown.filter(|_| self.is_complete).and_then(|shown| self.window.next_cursor(shown, total)),
-        }
+        Self { total, note, next_cursor }
     }
+}
+
+/// Names the manifests on disk that could not be read, whose packs are therefore unknown.
+pub fn mark_omissions(cx: &Context, view: &View<'_>) {
+    view.about().packages.list("omissions").iter().take(4).for_each(|why| cx.mark_incomplete(why.as_text()));
 }
 
 pub trait Row: Serialize {
     fn new<'w>(found: &Found<'_, 'w>, hit: &Hit<'w>) -> Self;
 }
 
-fn text(value: &str) -> Option<String> {
+pub fn text(value: &str) -> Option<String> {
     (!value.is_empty()).then(|| value.into())
 }
 

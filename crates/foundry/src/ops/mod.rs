@@ -7,6 +7,8 @@ mod create_journal_entry;
 mod delete_actor_item;
 mod diagnose_errors;
 mod end_combat;
+mod generate_loot;
+mod generate_npc;
 mod get_actor_details;
 mod get_chat_messages;
 pub(crate) mod get_combat_state;
@@ -19,12 +21,16 @@ mod get_system_health;
 mod get_users;
 mod get_world_summary;
 mod hits;
+mod import_actors;
+mod lookup_rule;
 mod modify_document;
 mod move_token;
 mod next_turn;
 mod refresh_world_data;
 mod roll_dice;
+mod roll_table;
 mod search_actors;
+mod search_compendium;
 mod search_items;
 mod search_journals;
 mod search_logs;
@@ -62,6 +68,7 @@ writes![
     end_combat::EndCombat,
     set_initiative::SetInitiative,
     move_token::MoveToken,
+    import_actors::ImportActors,
     apply_damage::ApplyDamage,
     apply_status_effect::ApplyStatusEffect,
     update_actor_attributes::UpdateActorAttributes,
@@ -88,6 +95,11 @@ pub fn all() -> Vec<Definition> {
         Definition::of::<get_document::GetDocument>(),
         Definition::of::<get_world_summary::GetWorldSummary>(),
         Definition::of::<refresh_world_data::RefreshWorldData>(),
+        Definition::of::<search_compendium::SearchCompendium>(),
+        Definition::of::<lookup_rule::LookupRule>(),
+        Definition::of::<generate_npc::GenerateNpc>(),
+        Definition::of::<generate_loot::GenerateLoot>(),
+        Definition::of::<roll_table::RollTable>(),
         Definition::of::<roll_dice::RollDice>(),
         Definition::of::<wait_for_events::WaitForEvents>(),
         Definition::of::<get_recent_logs::GetRecentLogs>(),

@@ -10,8 +10,6 @@ use crate::{
     write::{self, Draft, Field, Place, Write, fresh, guard, shape::Shape},
 };
 
-pub const NAME: &str = "modify_document";
-
 const fn further(capability: &'static str) -> Spec {
     Spec { risk: Risk::Harmless, capability, ..ModifyDocument::SPEC }
 }
@@ -60,7 +58,7 @@ impl Write for ModifyDocument {
     type Output = Output;
 
     const SPEC: Spec = Spec {
-        name: NAME,
+        name: "modify_document",
         title: "Change another document",
         description: "Create, update or delete a world document that no other tool covers. It cannot touch users, settings, macros, \
             regions, effects or flags. get_document shows a document's fields.",

@@ -12,12 +12,13 @@ impl Operation for RefreshWorldData {
     const SPEC: Spec = Spec {
         name: "refresh_world_data",
         title: "Reload the world",
-        description: "Download the world again and summarise it. Rarely needed: changes arrive by themselves.",
+        description: "Load the world and its compendiums again, and summarise it. Rarely needed: changes arrive by themselves.",
         command: "refresh",
         ..crate::READ
     };
 
     async fn run(cx: &Context, input: NoInput) -> Result<Output> {
+        Table::of(cx)?.forget_packs();
         Table::of(cx)?.reload(cx).await?;
         GetWorldSummary::run(cx, input).await
     }

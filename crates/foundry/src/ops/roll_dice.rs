@@ -75,10 +75,8 @@ impl Planned for RollDice {
             return Ok((Plan::default(), Prepared::without_write(roll(&input, rules)?.0)));
         };
         let speaker = actor.as_ref().map(|(_, (name, _))| name.as_str());
-        write::prepare(cx, SendChatMessage::SPEC.name, dry_run == Some(true), |draft| {
-            post(draft, &input, mode, speaker, rules)
-        })
-        .await
+        write::prepare(cx, Self::SPEC.name, dry_run == Some(true), |draft| post(draft, &input, mode, speaker, rules))
+            .await
     }
 
     async fn carry_out(cx: &Context, prepared: Self::Prepared) -> Result<Self::Output> {

@@ -2,10 +2,10 @@ use gamewarden_op::{Code, Context, Dimension, Error, Past, Plan, Planned, Result
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{WRITES, modify_document};
+use super::{WRITES, import_actors, modify_document, roll_dice::RollDice, send_chat_message::SendChatMessage};
 use crate::{
     Table,
-    write::{self, Done, Draft, Prepared, Rehearsable, Reversal, combat::Order},
+    write::{self, Done, Draft, Prepared, Rehearsable, Reversal, Write, combat::Order},
 };
 
 const MOST_DIFFERENCES: usize = 12;
@@ -68,18 +68,22 @@ fn reverse(draft: &mut Draft<'_>, address: &str, past: &Past, reversal: &Reversa
     let (view, id) = (draft.view, past.id);
     let original = WRITES.into_iter().find(|spec| spec.name == reversal.tool);
     // Whispers are closed even to a game master.
-    let may_see = reversal.user == view.user().id() || view.is_gm() && reversal.tool != "send_chat_message";
-    let original = original
-        .filter(|_| may_see && reversal.world.0 == address && reversal.world.1 == view.about().id)
-        .ok_or_else(|| {
-        Error::new(Code::NotFound, format!("Entry {id} was written in another world, or by another user."))
-            .hint("Undo it with the login that made it.")
-    })?;
-    let further = modify_document::FURTHER
-        .into_iter()
-        .filter(|spec| reversal.capabilities.iter().any(|it| it == spec.capability));
-    draft.plan.needs =
-        [original].into_iter().chain(further.filter(|_| original.name == modify_document::NAME)).collect();
+    let is_chat = reversal.tool == SendChatMessage::SPEC.name || reversal.tool == RollDice::SPEC.name;
+    let may_see = reversal.user == view.user().id() || view.is_gm() && !is_chat;
+    if !may_see || reversal.world.0 != address || reversal.world.1 != view.about().id {
+        return Err(Error::new(
+            Code::NotFound,
+            format!("Entry {id} was written in another world, or by another user."),
+        )
+        .hint("Undo it with the login that made it."));
+    }
+    let candidates = modify_document::FURTHER.into_iter().chain([import_actors::NEW_ACTOR]).chain(WRITES);
+    let further = candidates.filter(|spec| {
+        reversal.needs.iter().any(|(name, capability)| name == spec.name && capability == spec.capability)
+    });
+    draft.plan.needs = further.collect();
+    // A write that is only sometimes one has named all that it needs.
+    draft.plan.needs.extend(original);
     (draft.plan.targets, draft.plan.subjects, draft.plan.undoes) =
         (reversal.targets.clone(), vec![id.to_string()], Some(id));
 

@@ -19,6 +19,8 @@ pub struct Facets {
     pub creature_type: CompactString,
     pub challenge: Option<f32>,
     pub level: Option<f32>,
+    /// The book that it names, and the year of its rules.
+    pub source: CompactString,
     /// The name of the unlinked token that alone carries this item.
     pub holder: CompactString,
 }

@@ -6,12 +6,15 @@ use gamewarden_op::{Error, Result, text};
 use super::{Entry, Facets};
 
 /// What a hit must be, besides matching the query.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Filter<'a> {
     pub subtype: Option<&'a str>,
     pub rarity: Option<&'a str>,
     pub creature_type: Option<&'a str>,
     pub challenge: Option<RangeInclusive<f32>>,
+    pub spell_level: Option<f32>,
+    /// Part of the name of its book, in lower case.
+    pub source: Option<&'a str>,
     /// The ids of a folder and all below it.
     pub folders: Option<foldhash::HashSet<CompactString>>,
 }
@@ -19,7 +22,11 @@ pub struct Filter<'a> {
 impl Filter<'_> {
     /// Whether it tests something that only the text index has read.
     pub fn needs_facets(&self) -> bool {
-        self.rarity.is_some() || self.creature_type.is_some() || self.challenge.is_some()
+        self.rarity.is_some()
+            || self.creature_type.is_some()
+            || self.challenge.is_some()
+            || self.spell_level.is_some()
+            || self.source.is_some()
     }
 
     /// For each value asked for that no entry has, the values that there are.
@@ -48,6 +55,8 @@ impl Filter<'_> {
                 // "humanoid (goblinoid)" is both.
                 let creature_types = || facets.creature_type.split(['(', ',']);
                 is(self.rarity, &facets.rarity)
+                    && self.spell_level.is_none_or(|level| facets.subtype == "spell" && facets.level == Some(level))
+                    && self.source.is_none_or(|source| facets.source.to_lowercase().contains(source))
                     && (self.creature_type.is_none() || creature_types().any(|part| is(self.creature_type, part)))
                     && self
                         .challenge

@@ -12,7 +12,7 @@ use super::{
     index::{Posting, field},
     snippet, words,
 };
-use crate::world::{Doc, Kind};
+use crate::world::{Doc, Kind, Pack, Uuid};
 
 const MOST_WORDS: usize = 64;
 /// Words that first appear this close together are likely one phrase.
@@ -35,6 +35,8 @@ pub struct Query {
 
 pub struct Hit<'a> {
     entry: &'a Entry,
+    /// Set for a hit in a compendium.
+    pub pack: Option<&'a Pack>,
     score: f32,
     timestamp: i64,
     /// Where the text first matches, unless the name alone explains the hit.
@@ -76,7 +78,9 @@ impl Query {
         let found = self.words.iter().map(|word| self.candidates(index, word)).reduce(intersect);
         let Some(found) = found else {
             let all = index.entries().filter(|entry| admit(entry));
-            return all.map(|entry| Hit { entry, score: 0.0, timestamp: entry.doc.timestamp, text_at: None }).collect();
+            return all
+                .map(|entry| Hit { entry, pack: None, score: 0.0, timestamp: entry.doc.timestamp, text_at: None })
+                .collect();
         };
         let hit = |candidate: Candidate| {
             let slot = index.slots[candidate.entry as usize].as_ref()?;
@@ -84,6 +88,7 @@ impl Query {
             let is_own = candidate.name_score > 0.0 || candidate.span.is_some();
             (is_own && admit(&slot.entry)).then(|| Hit {
                 entry: &slot.entry,
+                pack: None,
                 timestamp: slot.timestamp,
                 score: self.score(&candidate, &slot.entry, slot.name_terms),
                 text_at: candidate.span.filter(|_| candidate.name_fit == 0.0).map(|(first, _)| first),
@@ -249,6 +254,15 @@ impl<'a> Hit<'a> {
         self.entry.is_child().then_some(&self.entry.content.child)
     }
 
+    pub fn uuid(&self) -> Uuid {
+        let root = Uuid {
+            pack: self.pack.map(|pack| pack.id.clone()),
+            ..Uuid::world(self.entry.doc.kind, &self.entry.doc.id)
+        };
+        let page = self.child_id().filter(|_| self.entry.doc.kind == Kind::Journal);
+        page.into_iter().fold(root, |journal, page| journal.child("JournalEntryPage", page))
+    }
+
     /// For the view, which decides how much of it an operation gets.
     pub fn unredacted(&self) -> &'a Doc {
         &self.entry.doc
@@ -266,6 +280,7 @@ impl<'a> Hit<'a> {
             .then_with(|| a.is_child().cmp(&b.is_child()))
             .then_with(|| other.timestamp.cmp(&self.timestamp))
             .then_with(|| a.content.name.cmp(&b.content.name))
+            .then_with(|| self.pack.map(|it| &it.id).cmp(&other.pack.map(|it| &it.id)))
             .then_with(|| std::ptr::from_ref(a).cmp(&std::ptr::from_ref(b)))
     }
 }

@@ -11,13 +11,10 @@ use tokio::sync::mpsc::UnboundedReceiver;
 
 use super::{
     follower::Follower,
-    indexer, pen,
+    indexer, local, pen,
     state::{Command, Shared},
 };
-use crate::{
-    DEMO_WORLD, Login, Source, net,
-    world::{SharedText, World},
-};
+use crate::{Source, net, world::World};
 
 /// Whatever the configured delay, the world is back within five seconds of the server.
 const RETRY_DELAYS: std::ops::RangeInclusive<Duration> = Duration::from_millis(100)..=Duration::from_secs(2);
@@ -26,7 +23,7 @@ const RETRY_DELAYS: std::ops::RangeInclusive<Duration> = Duration::from_millis(1
 const AFTER_BAD_WORLD: Duration = Duration::from_secs(4);
 
 pub async fn run(shared: Arc<Shared>, mut commands: UnboundedReceiver<Command>) {
-    let Source::Server(login) = &shared.source else { return run_demo(&shared, commands).await };
+    let Source::Server(login) = &shared.source else { return local::run(&shared, commands).await };
     loop {
         shared.state.write().activity = "Logging in to Foundry";
         let error = match net::log_in(login).await {
@@ -42,7 +39,7 @@ pub async fn run(shared: Arc<Shared>, mut commands: UnboundedReceiver<Command>) 
             Code::Unreachable => login.retry_delay.clamp(*RETRY_DELAYS.start(), *RETRY_DELAYS.end()),
             _ => AFTER_BAD_WORLD,
         };
-        record_failure(&shared, login, error);
+        record_failure(&shared, error);
         tokio::select! {
             () = tokio::time::sleep(delay), if retries => {}
             command = commands.recv() => match command {
@@ -54,10 +51,10 @@ pub async fn run(shared: Arc<Shared>, mut commands: UnboundedReceiver<Command>) 
     }
 }
 
-fn record_failure(shared: &Shared, login: &Login, error: Error) {
+pub fn record_failure(shared: &Shared, error: Error) {
     shared.update(|state| {
         if state.failure.as_ref().is_none_or(|(last, _)| *last != error) {
-            tracing::warn!("{}: {}", login.url, error.message);
+            tracing::warn!("{}: {}", shared.source.address(), error.message);
         }
         // A user who is no longer let in may no longer read what we kept.
         if error.code == Code::LoginRefused {
@@ -87,19 +84,5 @@ pub fn publish(shared: &Arc<Shared>, world: World) -> impl FnOnce() + Send + use
     move || {
         drop(replaced);
         indexer::finish(&shared, load);
-    }
-}
-
-async fn run_demo(shared: &Arc<Shared>, mut commands: UnboundedReceiver<Command>) {
-    loop {
-        let mut world = World::load(&(Arc::new(DEMO_WORLD) as SharedText), 0).expect("the built-in world is tested");
-        // It is small enough to be complete from the first answer on.
-        for kind in indexer::SEARCHED {
-            world.of_mut(kind).adopt(Default::default(), &[]);
-        }
-        drop(publish(shared, world));
-        if commands.recv().await.is_none() {
-            return;
-        }
     }
 }

@@ -34,6 +34,7 @@ pub fn interpret(
         // An open editor saved, and no change is broadcast for it.
         "pm.autosave" => match argument(1).as_text().split('#').next().and_then(Uuid::parse) {
             Some(Uuid { pack: None, kind: Some(kind), id, .. }) => Some(vec![Resync::Document(kind, id)]),
+            Some(Uuid { pack: Some(pack), .. }) => edit(&|world| world.forget_pack(pack.clone(), std::iter::empty())),
             _ => None,
         },
         "manageCompendium" | "reload" => Some(vec![Resync::World]),

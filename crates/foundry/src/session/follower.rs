@@ -21,7 +21,7 @@ use super::{
 use crate::{
     Login,
     net::{Incoming, Payload, Socket},
-    world::{Doc, Kind, Resync, World},
+    world::{Kind, Resync, World},
 };
 
 /// A restarted host answers a ping with a reset, so this bounds how long a dead socket goes unnoticed.
@@ -33,9 +33,8 @@ const LOAD_LIMIT: Duration = Duration::from_secs(300);
 enum Awaited {
     World,
     Document(Kind, String, Instant),
-    Loan(Kind, oneshot::Sender<Result<Vec<Doc>>>),
+    Get(oneshot::Sender<Payload>, Instant),
     Write(oneshot::Sender<Result<Payload>>),
-    CatchUp(oneshot::Sender<()>),
 }
 
 pub struct Follower<'a> {
@@ -77,13 +76,7 @@ impl<'a> Follower<'a> {
                 command = commands.recv() => match command {
                     None => return Ok(()),
                     Some(Command::Reload) => vec![Resync::World],
-                    Some(Command::Fetch(key, ids, reply)) => {
-                        let request = get(key.kind, json!({"_id__in": ids}), Some(&key.pack));
-                        self.ask(request, Awaited::Loan(key.kind, reply)).await.map(|()| Vec::new())?
-                    }
-                    Some(Command::CatchUp(reply)) => {
-                        self.ask(get(Kind::Folder, json!({"_id": ""}), None), Awaited::CatchUp(reply)).await.map(|()| Vec::new())?
-                    }
+                    Some(Command::Get(request, reply)) => self.ask(request, Awaited::Get(reply, Instant::now())).await.map(|()| Vec::new())?,
                     Some(Command::Write(request, load, reply)) => self.write(request, load, reply).await.map(|()| Vec::new())?,
                 },
             };
@@ -113,6 +106,10 @@ impl<'a> Follower<'a> {
 
     async fn resync(&mut self, what: Resync) -> Result<()> {
         match what {
+            Resync::Pack(id) => {
+                self.shared.cache.remove(&id);
+                Ok(())
+            }
             // The load under way ends with its backlog applied, which asks for anything still unsure.
             _ if self.backlog.is_some() => Ok(()),
             Resync::World => {
@@ -132,7 +129,11 @@ impl<'a> Follower<'a> {
     }
 
     async fn check_pulse(&mut self) -> Result<Vec<Resync>> {
-        let limit = if self.backlog.is_some() { LOAD_LIMIT } else { self.login.timeout.max(PING_EVERY * 3) };
+        // A whole pack can take as long as a world. A request whose caller has given up does not count.
+        self.awaited.retain(|_, awaited| !matches!(awaited, Awaited::Get(reply, asked) if reply.is_closed() || asked.elapsed() > LOAD_LIMIT));
+        let is_loading =
+            self.backlog.is_some() || self.awaited.values().any(|awaited| matches!(awaited, Awaited::Get(..)));
+        let limit = if is_loading { LOAD_LIMIT } else { self.login.timeout.max(PING_EVERY * 3) };
         if self.last_heard.elapsed() > limit {
             let message = format!("Foundry has been silent for {} s.", limit.as_secs());
             return Err(Error::new(Code::Unreachable, message).hint("Check the network, and that Foundry is running."));
@@ -171,7 +172,7 @@ impl<'a> Follower<'a> {
                 _ = reply.send(Ok(payload));
                 return resyncs;
             }
-            Awaited::CatchUp(reply) => _ = reply.send(()),
+            Awaited::Get(reply, _) => _ = reply.send(payload),
             Awaited::World => _ = self.parsing.spawn_blocking(move || World::load(&payload.text, payload.start + 1)),
             Awaited::Document(kind, id, _) => match documents(&payload) {
                 Ok(found) => {
@@ -183,10 +184,6 @@ impl<'a> Follower<'a> {
                     return Ok(vec![Resync::World]);
                 }
             },
-            Awaited::Loan(kind, reply) => {
-                _ = reply
-                    .send(documents(&payload).map(|found| found.iter().map(|it| Doc::from_json(kind, it)).collect()));
-            }
         }
         Ok(Vec::new())
     }
@@ -205,12 +202,12 @@ impl<'a> Follower<'a> {
     }
 }
 
-fn get(kind: Kind, query: serde_json::Value, pack: Option<&str>) -> serde_json::Value {
+pub fn get(kind: Kind, query: serde_json::Value, pack: Option<&str>) -> serde_json::Value {
     let operation = json!({"action": "get", "query": query, "pack": pack, "index": false, "broadcast": false});
     json!(["modifyDocument", {"type": kind.document_type(), "action": "get", "operation": operation}])
 }
 
-fn documents(ack: &Payload) -> Result<Vec<Json<'_>>> {
+pub fn documents(ack: &Payload) -> Result<Vec<Json<'_>>> {
     let unreadable = |why: &str| {
         Error::failed(format!("Foundry did not send the document: {}.", gamewarden_op::text::clip(why, 200)))
     };

@@ -1,10 +1,13 @@
 //! Keeps one live copy of a world for each distinct login, and lends views of it to callers.
 
+mod cache;
 mod driver;
 mod events;
 mod feed;
 mod follower;
 mod indexer;
+mod library;
+mod local;
 mod pen;
 mod pool;
 mod state;

@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use gamewarden_op::{Code, Error, Json, Result, text};
+use serde_json::json;
 use tokio::{
     sync::{OwnedMutexGuard, oneshot},
     time::timeout,
@@ -10,11 +11,13 @@ use tokio::{
 
 use super::{
     events::replies,
+    follower::get,
     state::{Command, Session, State},
 };
 use crate::{
     Source,
     net::Payload,
+    world::Kind,
     write::{Edit, Step},
 };
 
@@ -42,7 +45,7 @@ impl Pen {
             && ![0, pen.address()].contains(&*pen.turn)
         {
             let (reply, answer) = oneshot::channel();
-            _ = session.commands.send(Command::CatchUp(reply));
+            _ = session.commands.send(Command::Get(get(Kind::Folder, json!({"_id": ""}), None), reply));
             _ = timeout(login.timeout, answer).await;
         }
         pen

@@ -7,14 +7,18 @@ use parking_lot::Mutex;
 use tokio::sync::mpsc;
 
 use super::{
-    Connection, Table, driver,
+    Connection, Table,
+    cache::Cache,
+    driver,
     state::{Session, Shared},
 };
 use crate::{Settings, Source};
 
 /// The hub's connections, one for each distinct login.
-#[derive(Default)]
-pub struct Sessions(Mutex<indexmap::IndexMap<Source, Held>>);
+pub struct Sessions {
+    held: Mutex<indexmap::IndexMap<Source, Held>>,
+    cache_folder: std::path::PathBuf,
+}
 
 struct Held {
     session: Arc<Session>,
@@ -22,15 +26,25 @@ struct Held {
 }
 
 impl Sessions {
+    pub fn new(cache_folder: std::path::PathBuf) -> Self {
+        Self { held: Mutex::default(), cache_folder }
+    }
+
     /// Starts connecting if this login is new. It does not wait.
     pub fn join(&self, settings: Settings) -> Table {
-        let mut held = self.0.lock();
+        let mut held = self.held.lock();
         let source = &settings.source;
         let neighbour = held.iter().find(|(other, _)| other.address() == source.address());
         let turn = neighbour.map(|(_, held)| held.session.turn.clone()).unwrap_or_default();
         let held = held.entry(source.clone()).or_insert_with(|| {
             let (milestones, news) = Default::default();
-            let shared = Arc::new(Shared { source: source.clone(), state: Default::default(), milestones, news });
+            let shared = Arc::new(Shared {
+                source: source.clone(),
+                cache: Cache::new(&self.cache_folder, source.address()),
+                state: Default::default(),
+                milestones,
+                news,
+            });
             let (commands, inbox) = mpsc::unbounded_channel();
             tokio::spawn(driver::run(shared.clone(), inbox));
             Held { session: Arc::new(Session { shared, commands, turn }), last_used: Instant::now() }
@@ -40,12 +54,12 @@ impl Sessions {
     }
 
     pub fn holds(&self, source: &Source) -> bool {
-        self.0.lock().contains_key(source)
+        self.held.lock().contains_key(source)
     }
 
     /// Logs out of, and forgets the password of, each login that nobody has held for `idle`.
     pub fn sweep(&self, idle: Duration) {
-        self.0.lock().retain(|_, held| {
+        self.held.lock().retain(|_, held| {
             if Arc::strong_count(&held.session) > 1 {
                 held.last_used = Instant::now();
                 return true;
@@ -57,6 +71,6 @@ impl Sessions {
     }
 
     pub fn connections(&self) -> Vec<Connection> {
-        self.0.lock().values().map(|held| held.session.shared.connection()).collect()
+        self.held.lock().values().map(|held| held.session.shared.connection()).collect()
     }
 }

@@ -2,28 +2,22 @@ use std::{sync::Arc, time::Instant};
 
 use gamewarden_op::{Error, Result};
 use jiff::Timestamp;
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{mpsc, oneshot, watch};
 
-use super::{feed::Feed, pen::Turn};
-use crate::{
-    Source,
-    net::Payload,
-    view::PackKey,
-    world::{Doc, World},
-};
+use super::{cache::Cache, feed::Feed, pen::Turn};
+use crate::{Source, disk::Watch, net::Payload, world::World};
 
 /// What callers ask of the task that owns the socket.
 pub enum Command {
     /// Load the world again; when disconnected, try now.
     Reload,
-    Fetch(PackKey, Vec<String>, oneshot::Sender<Result<Vec<Doc>>>),
+    /// A `modifyDocument` request that only reads.
+    Get(serde_json::Value, oneshot::Sender<Payload>),
     /// A `modifyDocument` request, to be sent only while the world is still of this load.
     Write(serde_json::Value, u64, oneshot::Sender<Result<Payload>>),
-    /// Answered once everything that the server has sent so far is in our copy.
-    CatchUp(oneshot::Sender<()>),
 }
 
 /// A connection's task runs for as long as someone holds its session.
@@ -36,6 +30,7 @@ pub struct Session {
 
 pub struct Shared {
     pub source: Source,
+    pub cache: Cache,
     pub state: RwLock<State>,
     /// Ticks when a load or an index is finished, or an attempt fails.
     pub milestones: watch::Sender<()>,
@@ -47,6 +42,8 @@ pub struct Shared {
 pub struct State {
     pub world: Option<World>,
     pub feed: Feed,
+    /// For a world on disk: its files, and when they were last looked at.
+    pub files: Mutex<(Watch, Option<Instant>)>,
     /// Since when `world` has not been following the server.
     pub stale_since: Option<Timestamp>,
     /// Why the last attempt failed, until one succeeds.
@@ -79,10 +76,7 @@ impl Shared {
 
     pub fn connection(&self) -> Connection {
         let state = self.state.read();
-        let (address, user) = match &self.source {
-            Source::Demo => ("demo".into(), None),
-            Source::Server(login) => (login.url.clone(), Some(login.user.clone())),
-        };
+        let user = if let Source::Server(login) = &self.source { Some(login.user.clone()) } else { None };
         let status = match (&state.world, &state.failure) {
             (Some(_), _) if state.stale_since.is_some() => "stale",
             (Some(_), _) => "live",
@@ -90,7 +84,7 @@ impl Shared {
             (None, None) => "connecting",
         };
         Connection {
-            address,
+            address: self.source.address().into(),
             user,
             status: status.into(),
             world: state.world.as_ref().map(|world| world.about.title.clone()),

@@ -4,7 +4,6 @@ use std::{
 };
 
 use gamewarden_op::{Code, Context, Error, Result};
-use tokio::sync::oneshot;
 
 use super::{
     Connection, Pen,
@@ -13,13 +12,13 @@ use super::{
 };
 use crate::{
     Settings, Source,
-    view::{Loans, PackKey, View},
-    world::Doc,
+    view::{Loans, View},
 };
 
 /// A failure this recent is given as the answer; an older one is tried again first.
 const FRESH_FAILURE: Duration = Duration::from_millis(500);
 const FIRST_REPORT: Duration = Duration::from_millis(300);
+const BETWEEN_LOOKS: Duration = Duration::from_millis(20);
 /// Embeds within embeds need a round each.
 const MOST_LOAN_ROUNDS: usize = 8;
 
@@ -100,6 +99,13 @@ impl Table {
     /// A write needs the live world, and names its targets to the policy. A read takes a stale copy, and is fenced in.
     async fn look<T>(cx: &Context, to_write: bool, read: impl Fn(&View<'_>, &State) -> Result<Option<T>>) -> Result<T> {
         let table = Self::of(cx)?;
+        if matches!(table.settings.source, Source::Folder(_)) {
+            if to_write {
+                return Err(Error::denied("This world is read from disk, and is never changed there.")
+                    .hint("To change it, launch it in Foundry, and connect with FOUNDRY_URL in place of the folder."));
+            }
+            table.follow_files(cx).await?;
+        }
         let mut loans = Loans::default();
         let mut failures_before = None;
         let mut rounds = 0;
@@ -129,8 +135,9 @@ impl Table {
                 }
             });
             let outcome = outcome.await;
-            let wanted = loans.take_wanted();
-            if wanted.is_empty() {
+            let (documents, mut packs) = loans.take_wanted();
+            if documents.is_empty() && packs.is_empty() {
+                loans.omissions().into_iter().for_each(|omission| cx.mark_incomplete(omission));
                 return outcome;
             }
             rounds += 1;
@@ -138,15 +145,43 @@ impl Table {
                 cx.mark_incomplete("Some deeply embedded compendium content is missing.");
                 return outcome;
             }
-            for (key, ids) in wanted {
-                match table.fetch(key.clone(), ids.clone()).await {
+            for (key, ids) in documents {
+                let Source::Server(login) = &table.settings.source else {
+                    packs.push(key);
+                    continue;
+                };
+                match table.session.borrow(&key, &ids, login.timeout).await {
                     Ok(found) => loans.receive(&key, ids, found),
-                    Err(error) => {
-                        cx.mark_incomplete(format!("Compendium content is missing. {}", error.message));
-                        return outcome.map_err(|_| error);
+                    // The cache may have the whole pack.
+                    Err(error) if error.code == Code::Unreachable && table.connection().problem.is_some() => {
+                        packs.push(key)
                     }
+                    Err(error) => loans.fail(key.pack, error),
                 }
             }
+            table.session.shelve(cx, packs, &mut loans).await;
+        }
+    }
+
+    /// Reads a world on disk again if its files have changed.
+    async fn follow_files(&self, cx: &Context) -> Result<()> {
+        let has_changed = {
+            let state = self.session.shared.state.read();
+            let (watch, looked) = &mut *state.files.lock();
+            let has_changed =
+                state.world.is_some() && looked.is_none_or(|at| at.elapsed() > BETWEEN_LOOKS) && watch.has_changed();
+            *looked = looked
+                .map(|at| if at.elapsed() > BETWEEN_LOOKS { Instant::now() } else { at })
+                .filter(|_| !has_changed);
+            has_changed
+        };
+        if has_changed { self.reload(cx).await } else { Ok(()) }
+    }
+
+    /// So that the packs are downloaded again too.
+    pub(crate) fn forget_packs(&self) {
+        if self.connection().problem.is_none() {
+            self.session.shared.cache.clear();
         }
     }
 
@@ -193,19 +228,5 @@ impl Table {
                 next_report = Instant::now() + Duration::from_secs(1);
             }
         }
-    }
-
-    async fn fetch(&self, key: PackKey, ids: Vec<String>) -> Result<Vec<Doc>> {
-        let offline = || {
-            Error::new(Code::Unreachable, "Compendiums are read from Foundry, which is not answering.")
-                .hint("Check that the world is running.")
-        };
-        let Source::Server(login) = &self.session.shared.source else { return Ok(Vec::new()) };
-        if self.session.shared.state.read().failure.is_some() {
-            return Err(offline());
-        }
-        let (reply, answer) = oneshot::channel();
-        _ = self.session.commands.send(Command::Fetch(key, ids, reply));
-        tokio::time::timeout(login.timeout, answer).await.ok().and_then(Result::ok).unwrap_or_else(|| Err(offline()))
     }
 }

@@ -6,6 +6,7 @@ mod formula;
 mod generic;
 mod pf2e;
 mod rules;
+mod spell;
 mod stored;
 mod text;
 
@@ -16,6 +17,7 @@ pub use dnd5e::damage;
 use gamewarden_op::{Budget, Json, Result};
 pub use generic::hp_path;
 pub use rules::{Blow, Rules, numbers_of};
+pub use spell::facts as spell_facts;
 pub use stored::{descriptions, facets, statuses};
 pub use text::write_text;
 
@@ -40,6 +42,11 @@ pub enum System {
 impl System {
     /// The one world setting that sheets depend on.
     pub const EDITION_SETTING: &str = "dnd5e.rulesVersion";
+
+    /// The year of dnd5e's rules.
+    pub fn edition(self) -> Option<u16> {
+        if let Self::Dnd5e { legacy } = self { Some(if legacy { 2014 } else { 2024 }) } else { None }
+    }
 
     pub fn of(id: &str, edition: &str) -> Self {
         match id {

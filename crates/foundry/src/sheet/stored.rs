@@ -50,6 +50,19 @@ pub fn facets(json: &Json<'_>) -> Facets {
     let class_levels = classes.filter_map(|class| class.number("system.levels")).reduce(|a, b| a + b);
     Facets {
         holder: Default::default(),
+        source: super::block::join(
+            [
+                "source.book",
+                "source.custom",
+                "source.rules",
+                "source",
+                "publication.title",
+                "details.publication.title",
+            ]
+            .map(|path| system.text(path)),
+        )
+        .unwrap_or_default()
+        .into(),
         subtype: json.text("type").into(),
         rarity: system.first_text(&["rarity", "traits.rarity"]).unwrap_or_default().into(),
         creature_type: creature_type(json).or_else(|| traits().map(Into::into)).unwrap_or_default().into(),

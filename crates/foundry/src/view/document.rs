@@ -17,6 +17,9 @@ impl View<'_> {
         let root = match (&wanted.pack, wanted.kind) {
             (None, Some(kind)) => self.find(kind, &wanted.id)?,
             _ => self.root(wanted).ok_or_else(|| {
+                if let Some(failure) = self.pack_failure(wanted) {
+                    return failure;
+                }
                 Error::new(Code::NotFound, format!("No compendium has {}.", text::quote(&wanted.to_string())))
                     .hint("A compendium UUID takes ids: Compendium.<package>.<pack>.<Type>.<id>.")
             })?,

@@ -10,6 +10,7 @@ mod find;
 mod placed;
 mod prose;
 pub mod redact;
+mod rules;
 mod search;
 mod sight;
 mod subject;
@@ -19,12 +20,13 @@ use std::{cell::OnceCell, sync::Arc};
 
 pub use combat::acting_in;
 use compact_str::CompactString;
-pub use compendium::{Loans, PackKey};
+pub use compendium::{Loans, PackKey, Shelved};
 pub use document::Document;
 pub use find::{pick_child, pick_exactly};
 use gamewarden_op::{Code, Dimension, Error, Json, Limits, Result, text};
 pub use prose::Prose;
 pub use search::Scope;
+pub use sight::{cross, ends};
 pub use subject::Subject;
 pub use token::Token;
 
@@ -106,7 +108,7 @@ impl<'w> View<'w> {
             open_folders: OnceCell::new(),
             pack_settings: OnceCell::new(),
         };
-        let login = world.of(Kind::User).get(&world.user_id).filter(|user| user.role > 0).ok_or_else(|| {
+        let login = world.login().filter(|user| user.role > 0).ok_or_else(|| {
             Error::new(Code::LoginRefused, "The user who logged in has been removed or banned.")
                 .hint("Log in as another.")
         })?;
@@ -170,7 +172,9 @@ impl<'w> View<'w> {
     }
 
     pub fn user(&self) -> Seen<'w> {
-        self.get(Kind::User, &self.viewer.id).expect("a view is made from a user of its world")
+        self.get(Kind::User, &self.viewer.id)
+            .or_else(|| self.see(self.world.login()?))
+            .expect("a view is made from a user of its world")
     }
 
     fn level(&self, doc: &Doc) -> Level {

@@ -71,6 +71,11 @@ impl<'v, 'w> Prose<'v, 'w> {
         parts.join("\n\n")
     }
 
+    /// A part of the text of the document at `uuid`.
+    pub fn excerpt(&mut self, html: &str, uuid: &Uuid) -> String {
+        markup::markdown(html, &mut |enricher| self.resolve(enricher, uuid))
+    }
+
     fn result(&mut self, result: &Json<'_>, table: &Uuid) -> String {
         let range: Vec<_> = result.list("range").iter().map(Json::to_string).collect();
         let range = if range.first() == range.last() { &range[..range.len().min(1)] } else { &range };
@@ -112,7 +117,7 @@ impl<'v, 'w> Prose<'v, 'w> {
         Some(format!("[{}]({target})", escape_markdown(&label.unwrap_or(&name).replace(char::is_control, " "))))
     }
 
-    fn name(&mut self, target: &Uuid) -> Option<String> {
+    pub fn name(&mut self, target: &Uuid) -> Option<String> {
         if !target.steps.is_empty() {
             return Some(descend(&*self.open(target)?, target)?.text("name").into());
         }

@@ -29,9 +29,7 @@ impl Sight {
             |distance: f64| distance * cell / scene.number("grid.distance").filter(|it| *it > 0.0).unwrap_or(5.0);
         let wall = |wall: &Json<'_>| {
             let is_open_door = wall.number("door").is_some_and(|door| door > 0.0) && wall.number("ds") == Some(OPEN);
-            let [x1, y1, x2, y2] = wall.list("c") else { return None };
-            let ends = (x1.as_number().zip(y1.as_number())?, x2.as_number().zip(y2.as_number())?);
-            (wall.number("sight") != Some(0.0) && !is_open_door).then_some(ends)
+            ends(wall).filter(|_| wall.number("sight") != Some(0.0) && !is_open_door)
         };
         let eye = |token: &Json<'_>| Circle {
             centre: centre(token, cell),
@@ -70,8 +68,13 @@ fn centre(token: &Json<'_>, cell: f64) -> Point {
     (middle("x", "width"), middle("y", "height"))
 }
 
+pub fn ends(wall: &Json<'_>) -> Option<(Point, Point)> {
+    let [x1, y1, x2, y2] = wall.list("c") else { return None };
+    Some((x1.as_number().zip(y1.as_number())?, x2.as_number().zip(y2.as_number())?))
+}
+
 /// Touching counts, so that no sight slips through the joint of two walls.
-fn cross((a, b): (Point, Point), (c, d): (Point, Point)) -> bool {
+pub fn cross((a, b): (Point, Point), (c, d): (Point, Point)) -> bool {
     let side =
         |from: Point, to: Point, at: Point| (to.0 - from.0) * (at.1 - from.1) - (to.1 - from.1) * (at.0 - from.0);
     side(a, b, c) * side(a, b, d) < 0.0 && side(c, d, a) * side(c, d, b) <= 0.0

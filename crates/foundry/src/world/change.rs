@@ -14,6 +14,8 @@ use crate::{search, sheet::System};
 #[derive(Debug, PartialEq)]
 pub enum Resync {
     Document(Kind, String),
+    /// Its cached copy must go.
+    Pack(String),
     World,
 }
 
@@ -46,13 +48,13 @@ impl World {
             passes_turn: !reply.is_false("operation.turnEvents"),
         };
         let parent = reply.text("operation.parentUuid");
-        if !reply.get("error").is_null() || change.action == "get" || parent.starts_with("Compendium.") {
+        if !reply.get("error").is_null() || change.action == "get" {
             return Vec::new();
         }
-        if let Some(pack) = reply.first_text(&["operation.pack"]) {
+        let of_parent = || parent.strip_prefix("Compendium.").and_then(|_| Uuid::parse(parent)?.pack);
+        if let Some(pack) = reply.first_text(&["operation.pack"]).map(Into::into).or_else(of_parent) {
             let ids = change.results.iter().map(|result| result.first_text(&["_id"]).unwrap_or(result.as_text()));
-            self.packs.iter().filter(|it| it.id == pack).for_each(|pack| pack.forget(ids.clone()));
-            return Vec::new();
+            return self.forget_pack(pack, ids);
         }
         if parent.is_empty() {
             return Kind::of_type(change.document_type).map_or_else(Vec::new, |kind| self.change_roots(kind, &change));
@@ -69,6 +71,13 @@ impl World {
             Ok(()) => Vec::new(),
             Err(Unsure) => vec![Resync::Document(kind, id)],
         }
+    }
+
+    /// `ids` are those that an edit has changed.
+    pub fn forget_pack<'a>(&mut self, id: String, ids: impl Iterator<Item = &'a str> + Clone) -> Vec<Resync> {
+        self.packs.iter().filter(|it| it.id == id).for_each(|pack| pack.forget(ids.clone()));
+        self.shelves.remove(&id);
+        vec![Resync::Pack(id)]
     }
 
     /// Takes the server's word on one document: its JSON, or none when it has gone.

@@ -8,7 +8,7 @@ use super::{
     Kind, Ownership,
     source::{Excerpt, Source},
 };
-use crate::sheet::Sheet;
+use crate::{rules::Book, sheet::Sheet};
 
 /// One version of a top-level document. A change makes a new one, which empties what was derived from it.
 ///
@@ -29,6 +29,8 @@ pub struct Doc {
     source: Mutex<Source>,
     /// An actor's stat block, as a game master sees it.
     pub sheet: OnceLock<Arc<Sheet>>,
+    /// A journal's rules, with a mark of the packs whose sections were left out of them.
+    pub book: Mutex<Option<Arc<(u64, Book)>>>,
 }
 
 impl Doc {
@@ -66,6 +68,7 @@ impl Doc {
             timestamp: head.number("timestamp").unwrap_or(0.0) as i64,
             source: Mutex::new(source),
             sheet: OnceLock::new(),
+            book: Mutex::default(),
         }
     }
 

@@ -52,6 +52,11 @@ impl Kind {
         KINDS[self as usize].1
     }
 
+    /// In a server's download, and on disk.
+    pub fn key(self) -> &'static str {
+        KINDS[self as usize].2
+    }
+
     pub fn noun(self) -> &'static str {
         KINDS[self as usize].3
     }

@@ -3,7 +3,7 @@
 use gamewarden_op::{Error, Json, Result};
 
 use super::{
-    About, Doc, Kind, Pack, World,
+    About, Collection, Doc, Kind, Pack, Viewer, World,
     scan::{Malformed, Scanner},
     source::{SharedText, Source},
 };
@@ -23,21 +23,52 @@ impl World {
             None => Err(unreadable("it does not list the user who logged in".into())),
         }
     }
+
+    /// A world from disk, to which nobody has logged in.
+    pub fn load_as_game_master(text: &SharedText) -> Result<Self> {
+        let mut world = read_world(text, 0)
+            .map_err(|_| Error::failed("A document on disk is not JSON.").hint("Restore the world from a backup."))?;
+        match world
+            .of(Kind::User)
+            .iter()
+            .rev()
+            .filter(|user| Viewer::new(&user.id, user.role).is_gm)
+            .max_by_key(|user| user.role)
+        {
+            Some(user) => world.user_id = user.id.clone(),
+            None => {
+                world.outsider = Json::parse(r#"{"name":"a game master","role":4}"#)
+                    .ok()
+                    .map(|user| Doc::from_json(Kind::User, &user))
+            }
+        }
+        Ok(world)
+    }
+}
+
+/// Adds the documents of the list at which `scanner` stands.
+pub(super) fn read_list(
+    scanner: &mut Scanner<'_>,
+    text: &SharedText,
+    kind: Kind,
+    collection: &mut Collection,
+) -> Result<(), Malformed> {
+    scanner.list(|scanner| {
+        let start = scanner.position();
+        let head = pick(scanner, &Doc::HEAD_KEYS, |_, _| {})?;
+        collection.put(Doc::new(kind, &head, Source::within(text, start..scanner.position())));
+        Ok(())
+    })
 }
 
 fn read_world(text: &SharedText, start: usize) -> Result<World, Malformed> {
     let (mut world, mut packs, mut rest) = (World::default(), Vec::new(), Json::object());
     let mut modules = Vec::new();
     Scanner::new((**text).as_ref(), start).object(|scanner, key| match (Kind::of_key(key), key) {
-        (Some(kind), _) => scanner.list(|scanner| {
-            let start = scanner.position();
-            let head = pick(scanner, &Doc::HEAD_KEYS, |_, _| {})?;
-            world.of_mut(kind).put(Doc::new(kind, &head, Source::within(text, start..scanner.position())));
-            Ok(())
-        }),
+        (Some(kind), _) => read_list(scanner, text, kind, world.of_mut(kind)),
         (_, "packs") => scanner.list(|scanner| {
             let mut index = "";
-            let manifest = pick(scanner, &["id", "type", "ownership"], |key, value| {
+            let manifest = pick(scanner, &Pack::KEYS, |key, value| {
                 if key == "index" {
                     index = value;
                 }
@@ -50,8 +81,8 @@ fn read_world(text: &SharedText, start: usize) -> Result<World, Malformed> {
         }
         (
             _,
-            "userId" | "activeUsers" | "paused" | "release" | "world" | "system" | "packageWarnings" | "coreUpdate"
-            | "systemUpdate",
+            "userId" | "activeUsers" | "paused" | "release" | "world" | "system" | "omissions" | "packageWarnings"
+            | "coreUpdate" | "systemUpdate",
         ) => scanner.value().map(|value| *rest.slot(key) = Json::parse(value).unwrap_or_default()),
         _ => scanner.value().map(drop),
     })?;
@@ -86,7 +117,9 @@ fn about(reply: &Json<'_>, edition: &str) -> About {
     let system_id = reply.first_text(&["system.id", "world.system"]).unwrap_or("unknown");
     let release = reply.number("release.generation").zip(reply.number("release.build"));
     let mut packages = reply.clone();
-    packages.retain_keys(|key| matches!(key, "system" | "modules" | "packageWarnings" | "coreUpdate" | "systemUpdate"));
+    packages.retain_keys(|key| {
+        matches!(key, "system" | "modules" | "omissions" | "packageWarnings" | "coreUpdate" | "systemUpdate")
+    });
     packages.slot("system").retain_keys(|key| matches!(key, "initiative" | "documentTypes"));
     let stated = || reply.text("world.coreVersion").split('.').next()?.parse().ok();
     About {

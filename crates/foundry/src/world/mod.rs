@@ -11,6 +11,7 @@ mod merge;
 mod ownership;
 mod packs;
 mod scan;
+mod shelf;
 mod source;
 mod uuid;
 mod warm;
@@ -25,6 +26,8 @@ pub use kind::{Kind, embedded, is_embedded_field, is_token_actor};
 pub use merge::{OPERATOR, nested, overlay_delta};
 pub use ownership::{Level, Ownership, Viewer};
 pub use packs::Pack;
+pub use scan::{Malformed, Scanner};
+pub use shelf::Shelf;
 pub use source::{SharedText, Tree, pack};
 pub use uuid::Uuid;
 
@@ -38,6 +41,10 @@ pub struct World {
     pub online: foldhash::HashSet<CompactString>,
     pub paused: bool,
     pub packs: std::sync::Arc<[Pack]>,
+    /// The packs that have been loaded whole, by id.
+    pub shelves: foldhash::HashMap<String, Shelf>,
+    /// Who reads a world on disk that has no game master among its users.
+    outsider: Option<Doc>,
     /// What the changes applied so far amount to, until the session collects it.
     pub happenings: Vec<Happening>,
     collections: [Collection; Kind::COUNT],
@@ -67,6 +74,10 @@ impl World {
 
     pub fn of_mut(&mut self, kind: Kind) -> &mut Collection {
         &mut self.collections[kind as usize]
+    }
+
+    pub fn login(&self) -> Option<&Doc> {
+        self.of(Kind::User).get(&self.user_id).map(|user| &**user).or(self.outsider.as_ref())
     }
 
     pub fn set_presence(&mut self, user_id: &str, is_online: bool) {

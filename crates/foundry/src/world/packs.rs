@@ -1,4 +1,7 @@
-use std::sync::OnceLock;
+use std::sync::{
+    OnceLock,
+    atomic::{AtomicU64, Ordering},
+};
 
 use compact_str::CompactString;
 use gamewarden_op::Json;
@@ -10,24 +13,64 @@ use super::{Kind, Level, Viewer};
 pub struct Pack {
     pub id: String,
     pub kind: Option<Kind>,
-    ownership: Json<'static>,
+    /// Its [`Pack::KEYS`].
+    pub manifest: Json<'static>,
+    /// How often it has been edited since the world was loaded.
+    pub edits: AtomicU64,
+    /// Held while it is being loaded.
+    pub loading: tokio::sync::Mutex<()>,
     /// Most packs are never linked to, so their rows stay text until one is.
     index: Box<str>,
     names: OnceLock<foldhash::HashMap<CompactString, CompactString>>,
     /// Rows of the index that have changed since it came.
     edited: Mutex<foldhash::HashSet<CompactString>>,
+    holds_rules: OnceLock<bool>,
 }
 
 impl Pack {
+    pub(super) const KEYS: [&str; 8] =
+        ["id", "type", "ownership", "label", "packageType", "packageName", "path", "flags"];
+
     pub(super) fn new(manifest: &Json<'_>, index: &str) -> Self {
         Self {
             id: manifest.text("id").into(),
             kind: Kind::of_type(manifest.text("type")),
-            ownership: manifest.get("ownership").clone().into_owned(),
+            manifest: manifest.clone().into_owned(),
+            edits: 0.into(),
+            loading: Default::default(),
             index: index.into(),
             names: OnceLock::new(),
+            holds_rules: OnceLock::new(),
             edited: Mutex::default(),
         }
+    }
+
+    pub fn label(&self) -> &str {
+        self.manifest.first_text(&["label"]).unwrap_or(&self.id)
+    }
+
+    /// The id of its system or module, or `world`.
+    pub fn package(&self) -> &str {
+        self.id.split('.').next().unwrap_or_default()
+    }
+
+    /// Whether its index can stand in for its documents' names and types.
+    pub fn has_index(&self) -> bool {
+        self.index.len() > "null".len() && self.edits.load(Ordering::Relaxed) == 0
+    }
+
+    /// By its index, or without one by its name.
+    pub fn may_hold_rule_items(&self) -> bool {
+        let holds = |subtype: &&str| match self.index.len() > "null".len() {
+            true => self.index.contains(&format!("\"type\":\"{subtype}\"")),
+            false => self.id.to_lowercase().contains(subtype),
+        };
+        self.kind == Some(Kind::Item) && *self.holds_rules.get_or_init(|| crate::rules::ITEM_TYPES.iter().any(holds))
+    }
+
+    /// The year of its rules, for dnd5e's own packs.
+    pub fn edition(&self) -> Option<u16> {
+        (self.package() == "dnd5e").then(|| if self.id.ends_with("24") { 2024 } else { 2014 })
     }
 
     pub fn name_of(&self, id: &str) -> Option<&str> {
@@ -43,12 +86,13 @@ impl Pack {
     }
 
     pub(super) fn forget<'a>(&self, ids: impl Iterator<Item = &'a str>) {
+        self.edits.fetch_add(1, Ordering::Relaxed);
         self.edited.lock().extend(ids.map(CompactString::from));
     }
 
     /// A pack grants levels by role. `configured` is the world's choice, which beats the package's.
     pub fn level(&self, viewer: &Viewer, configured: &Json<'_>) -> Level {
-        let ownership = if configured.is_object() { configured } else { &self.ownership };
+        let ownership = if configured.is_object() { configured } else { self.manifest.get("ownership") };
         let granted = match ownership.is_object() {
             false => Level::Observer,
             true => ["PLAYER", "TRUSTED", "ASSISTANT", "GAMEMASTER"]

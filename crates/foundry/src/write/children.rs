@@ -5,10 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Draft, Field, Fields, Place};
-use crate::{
-    view::Subject,
-    world::{Uuid, embedded},
-};
+use crate::{view::Subject, world::embedded};
 
 pub enum Child {
     Add(Value),
@@ -67,31 +64,17 @@ impl Draft<'_> {
         Ok(())
     }
 
-    /// An item of the world or of a pack, ready to be given to an actor.
-    pub fn copy_item(&self, uuid: &Uuid) -> Result<Json<'static>> {
-        let mut item = self.view.document(uuid)?.json;
-        if item.is_true("unidentified") || item.get("system").is_null() {
-            return Err(
-                Error::denied("This user cannot see enough of that item to copy it.").hint("A game master can.")
-            );
-        }
-        item.retain_keys(|key| !matches!(key, "folder" | "sort" | "ownership" | "_stats"));
-        item.at_mut("system.container").into_iter().for_each(|container| *container = Json::Null);
-        item.set(
-            if uuid.pack.is_some() { "_stats.compendiumSource" } else { "_stats.duplicateSource" },
-            uuid.to_string().into(),
-        );
-        item.set("_id", super::new_id().into());
-        Ok(item)
-    }
-
     fn one_by_one(&mut self, place: &Place, children: Vec<Child>) {
+        let mut added = Vec::new();
         for child in children {
-            self.push(match child {
-                Child::Add(document) => place.clone().create(vec![document]),
-                Child::Update(id, fields) => place.clone().update(&id, fields),
-                Child::Remove(id) => place.clone().delete(vec![id]),
-            });
+            match child {
+                Child::Add(document) => added.push(document),
+                Child::Update(id, fields) => self.push(place.clone().update(&id, fields)),
+                Child::Remove(id) => self.push(place.clone().delete(vec![id])),
+            }
+        }
+        if !added.is_empty() {
+            self.push(place.clone().create(added));
         }
     }
 }

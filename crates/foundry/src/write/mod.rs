@@ -5,6 +5,7 @@ pub mod canvas;
 pub mod chat;
 mod children;
 pub mod combat;
+mod copy;
 mod dependents;
 mod draft;
 mod edit;

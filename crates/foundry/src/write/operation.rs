@@ -90,7 +90,7 @@ pub async fn prepare<T>(
             world: (table.address().into(), view.about().id.clone()),
             user: view.user().id().into(),
             tool: tool.into(),
-            capabilities: plan.needs.iter().map(|need| need.capability.into()).collect(),
+            needs: plan.needs.iter().map(|need| (need.name.into(), need.capability.into())).collect(),
             targets: plan.targets.clone(),
             changes: changes
                 .iter()

@@ -16,9 +16,10 @@ pub struct Reversal {
     /// The server's address and the world's id.
     pub world: (String, String),
     pub user: String,
-    /// Those of the write that it reverses, or that write's own original.
+    /// That of the write that it reverses, or of that write's own original.
     pub tool: String,
-    pub capabilities: Vec<String>,
+    /// The name and capability of each further thing that the policy was asked about.
+    pub needs: Vec<(String, String)>,
     pub targets: Vec<Target>,
     /// What its answer said: of what, which field, before and after.
     pub changes: Vec<(String, String, Value, Value)>,
@@ -296,6 +297,15 @@ fn mark(json: &Json<'_>) -> Value {
     let mut parts: Vec<String> = match json {
         Json::Text(words) => return digest(words),
         Json::List(items) => items.iter().map(|item| mark(item).to_string()).collect(),
+        // A token's delta gets an id with its first change, and keeps it.
+        Json::Object(entries)
+            if entries.iter().all(|(key, value)| {
+                key == "_id"
+                    || matches!(value, Json::Null | Json::List(_) | Json::Object(_)) && value.values().next().is_none()
+            }) =>
+        {
+            Vec::new()
+        }
         Json::Object(entries) => {
             let marked = entries.iter().filter(|(key, _)| key != "_stats").map(|(key, value)| (key, mark(value)));
             marked.filter(|(_, mark)| !mark.is_null()).map(|(key, mark)| format!("{key}:{mark}")).collect()

@@ -7,6 +7,7 @@ use super::{Child, Draft, Field, new_id};
 use crate::{
     sheet::{System, statuses},
     view::Subject,
+    world::Kind,
 };
 
 /// Each id, and after a colon its picture where that has another name.
@@ -142,12 +143,13 @@ impl Draft<'_> {
         let condition = match own.first() {
             Some(own) => (*own).clone(),
             None => {
-                let index = self.view.pack_index(PF2E_PACK).map_err(|error| Error {
+                let pack = self.view.find_pack(PF2E_PACK).map_err(|error| Error {
                     hint: Some("pf2e keeps its conditions there. Check that this user may read it.".into()),
                     ..error
                 })?;
+                let index = self.view.pack_index(pack)?;
                 let (_, id) = choose(wanted, &index.iter().map(|(name, id)| (name.as_str(), *id)).collect::<Vec<_>>())?;
-                self.copy_item(&self.view.find_pack_item(PF2E_PACK, id)?)?
+                self.copy(&self.view.find_in_pack(pack, Kind::Item, id)?)?
             }
         };
         let (name, now) =

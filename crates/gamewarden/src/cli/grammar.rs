@@ -46,7 +46,7 @@ fn with_operations(game: Command) -> Command {
     game.subcommands(commands)
 }
 
-fn global_flags() -> [Arg; 6] {
+fn global_flags() -> [Arg; 7] {
     let switch =
         |name: &'static str, help: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
     let valued = |name: &'static str, value: &'static str, help: &'static str| {
@@ -56,6 +56,7 @@ fn global_flags() -> [Arg; 6] {
     [
         switch("json", "Print JSON, for scripts"),
         switch("demo", "Use the built-in sample world"),
+        valued("world", "FOLDER", "Read a Foundry world from its folder, with no server").conflicts_with("demo"),
         valued("as-user", "NAME", "Show only what this Foundry user may see (needs a game master's login)"),
         switch("read-only", "Offer nothing that changes a game"),
         valued("toolsets", "A,B", "Offer these toolsets, configured or not")

@@ -69,6 +69,14 @@ impl<'a> Options<'a> {
         if self.flags.get_flag("demo") {
             return Ok(Settings { source: Source::Demo, as_user, api_key: None, log_folder: None });
         }
+        if let Some(folder) = self.config.foundry_world(self.flags.get_one::<String>("world").map(String::as_str))? {
+            return Ok(Settings {
+                source: Source::Folder(folder),
+                as_user,
+                api_key: None,
+                log_folder: self.config.foundry_log_folder(),
+            });
+        }
         let login = self.config.foundry()?;
         if login.exposes_password() {
             tracing::warn!("the password travels unencrypted to {}; use https:// if you can", login.url);

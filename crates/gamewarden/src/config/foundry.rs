@@ -53,6 +53,22 @@ impl Config {
         key.map(|key| Password(key.into()))
     }
 
+    /// The folder in `flag`, or else in the first place that has one, unless an earlier place has an address.
+    pub fn foundry_world(&self, flag: Option<&str>) -> Result<Option<String>> {
+        const NAME: &str = "FOUNDRY_WORLD";
+        let mut layers = self.layers.iter().map_while(|layer| layer.as_ref().ok());
+        let chosen = layers.find(|layer| flag.or(layer.get(NAME)).or(layer.get(URL)).is_some());
+        let Some((layer, text)) = chosen.and_then(|layer| Some((layer, flag.or(layer.get(NAME))?))) else {
+            return Ok(None);
+        };
+        // Windows puts quotes around a path that is copied, and an MCP client has no shell to expand ~.
+        let text = text.trim().trim_matches('"');
+        let in_home = text.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+        let path = Some(in_home.unwrap_or_else(|| layer.folder.join(text))).filter(|_| !text.is_empty());
+        path.map(|path| Some(path.display().to_string()))
+            .ok_or_else(|| invalid("The world's folder is empty text.".into()).hint("Give its path."))
+    }
+
     pub fn foundry_log_folder(&self) -> Option<PathBuf> {
         self.layers.iter().flatten().find_map(|layer| Some(layer.folder.join(layer.get("FOUNDRY_LOG_DIR")?)))
     }
@@ -92,8 +108,9 @@ impl Config {
             }
         }
         bare.ok_or_else(|| {
-            Error::new(Code::NotConfigured, "Foundry is not configured.")
-                .hint(format!("Set {URL}, {USERNAME} and {PASSWORD}, or try the sample world with --demo."))
+            Error::new(Code::NotConfigured, "Foundry is not configured.").hint(format!(
+                "Set {URL}, {USERNAME} and {PASSWORD}, or FOUNDRY_WORLD, or try the sample world with --demo."
+            ))
         })
     }
 

@@ -8,9 +8,10 @@ use toml::{Table, Value};
 use super::invalid;
 
 /// Each key, and the variable that means the same.
-const KEYS: [(&str, &str); 11] = [
+const KEYS: [(&str, &str); 12] = [
     ("log_level", "LOG_LEVEL"),
     ("foundry.url", "FOUNDRY_URL"),
+    ("foundry.world", "FOUNDRY_WORLD"),
     ("foundry.username", "FOUNDRY_USERNAME"),
     ("foundry.user_id", "FOUNDRY_USER_ID"),
     ("foundry.password", "FOUNDRY_PASSWORD"),

@@ -8,7 +8,7 @@ use gamewarden_link::{
     Client, Lost,
     protocol::{self, Attach},
 };
-use gamewarden_op::{Answer, Choice, Code, Effect, Error, Listing, ProgressSink, Request, Result, Service};
+use gamewarden_op::{Answer, Choice, Code, Effect, Error, Listing, ProgressSink, Prompt, Request, Result, Service};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::sync::Mutex;
 
@@ -107,6 +107,10 @@ impl Service for Remote {
 
     fn reply(&self, id: String, choice: Choice) -> BoxFuture<'_, Result<()>> {
         Box::pin(async move { self.ask(protocol::REPLY, &protocol::Answer { id, choice }).await })
+    }
+
+    fn prompts(&self) -> Vec<&'static Prompt> {
+        CATALOGUE.prompts(&self.0.profile.scope)
     }
 
     fn call(&self, request: Request, progress: Option<ProgressSink>) -> BoxFuture<'_, Result<Answer>> {

@@ -43,7 +43,7 @@ impl Hub {
         engine.patience = patience.unwrap_or(engine.patience);
         Self {
             engine: Arc::new(engine),
-            foundry: Sessions::default(),
+            foundry: Sessions::new(home.file("cache")),
             http: Http::new(home),
             console: Console::new(home),
             stop: Notify::new(),

@@ -30,10 +30,9 @@ fn tools_are_sorted_and_annotated_and_resources_have_their_known_keys() {
     let tools = mcp.request("tools/list", json!({}))["result"]["tools"].take();
     assert!(column(&tools, "name").is_sorted());
     let hints = json!({"readOnlyHint": true, "destructiveHint": false, "idempotentHint": true, "openWorldHint": false});
-    assert!(
-        tools.as_array().unwrap().iter().all(|tool| (tool["annotations"] == hints) == (tool["name"] != "roll_dice")
-            && tool["outputSchema"]["type"] == "object")
-    );
+    assert!(tools.as_array().unwrap().iter().all(|tool| (tool["annotations"] == hints)
+        == !matches!(tool["name"].as_str(), Some("roll_dice" | "generate_npc" | "generate_loot"))
+        && tool["outputSchema"]["type"] == "object"));
 
     let expected = [
         ("foundry://actors", "/actors/0/hp/max"),

@@ -87,3 +87,23 @@ pub fn essence(json: &Value) -> Value {
         plain => plain.clone(),
     }
 }
+
+/// The demo with compendiums, each given by its id, type and documents. Players may read those that are not of actors.
+pub fn with_packs(
+    mut world: Value,
+    packs: Vec<(&str, &str, Vec<Value>)>,
+) -> (gamewarden_standin::StandIn, crate::rig::User) {
+    for (id, document_type, documents) in &packs {
+        let index: Vec<_> =
+            documents.iter().map(|it| json!({"_id": it["_id"], "name": it["name"], "type": it["type"]})).collect();
+        let ownership = json!({"PLAYER": if *document_type == "Actor" { "NONE" } else { "OBSERVER" }});
+        push(&mut world["packs"], json!({"id": id, "type": document_type, "index": index, "ownership": ownership}));
+    }
+    let (server, user) = crate::rig::writable(world);
+    server.state().packs = packs.into_iter().map(|(id, _, documents)| (id.into(), documents)).collect();
+    (server, user)
+}
+
+pub fn item(id: &str, name: &str, subtype: &str, system: Value) -> Value {
+    json!({"_id": id, "name": name, "type": subtype, "system": system})
+}

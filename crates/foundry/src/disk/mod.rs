@@ -1,0 +1,98 @@
+//! A world in its folder, read as a server would send it. Nothing here writes, or takes a lock.
+
+mod database;
+mod layout;
+mod leveldb;
+mod nedb;
+mod packages;
+
+use std::{
+    fmt::Display,
+    hash::{DefaultHasher, Hash, Hasher},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use gamewarden_op::{Error, Result};
+use serde_json::json;
+
+use crate::world::{Kind, SharedText, World};
+
+/// A file that cannot be used, and why.
+#[derive(Clone, PartialEq)]
+struct Damage(String);
+
+impl Damage {
+    fn new(path: &Path, why: impl Display) -> Self {
+        Self(format!("{} cannot be read: {why}.", path.display()))
+    }
+
+    fn garbled(path: &Path) -> Self {
+        Self::new(path, "it is damaged")
+    }
+}
+
+impl From<Damage> for Error {
+    fn from(Damage(message): Damage) -> Self {
+        Self::failed(message).hint("Restore it from a backup, or let Foundry repair it by launching the world.")
+    }
+}
+
+/// Tells whether any file that was read has changed since.
+#[derive(Default)]
+pub struct Watch(Vec<(PathBuf, u64)>);
+
+impl Watch {
+    /// Call it before reading, so that a change during the read counts too.
+    pub fn add(&mut self, database: &Path) {
+        self.0.push((database.into(), stamp(database)));
+    }
+
+    pub fn extend(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    pub fn has_changed(&self) -> bool {
+        self.0.iter().any(|(database, then)| stamp(database) != *then)
+    }
+}
+
+/// Asks each file itself: Windows leaves the listing's sizes stale while a file is open.
+fn stamp(database: &Path) -> u64 {
+    let inside = std::fs::read_dir(database).into_iter().flatten().flatten().map(|it| it.path());
+    let files = inside
+        .filter(|path| path.extension().is_some_and(|it| it == "log" || it == "ldb"))
+        .chain([database::nedb_file(database)]);
+    let of = |path: PathBuf| {
+        let mut hasher = DefaultHasher::new();
+        (path.metadata().ok().map(|it| (it.len(), it.modified().ok())), path).hash(&mut hasher);
+        hasher.finish()
+    };
+    files.map(of).fold(0, u64::wrapping_add)
+}
+
+pub fn world(given: &Path) -> Result<(World, Watch)> {
+    let folder = layout::world_folder(given)?;
+    let mut head = packages::describe(&folder)?;
+    (head["userId"], head["paused"]) = (json!(""), json!(false));
+    let (mut text, mut watch) = (head.to_string(), Watch::default());
+    text.pop();
+    for kind in Kind::all() {
+        let database = folder.join("data").join(kind.key());
+        watch.add(&database);
+        text += &format!(",\"{}\":", kind.key());
+        database::write_list(&mut text, &database, kind)?;
+    }
+    text.push('}');
+    Ok((World::load_as_game_master(&(Arc::new(text) as SharedText))?, watch))
+}
+
+/// A pack's documents, as a JSON list.
+pub fn pack(database: &Path, kind: Kind) -> Result<String> {
+    if !database.exists() && !database::nedb_file(database).exists() {
+        return Err(Damage::new(database, "it is missing").into());
+    }
+    let mut text = String::new();
+    database::write_list(&mut text, database, kind)?;
+    Ok(text)
+}
