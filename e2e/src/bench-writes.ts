@@ -6,23 +6,11 @@ import { parseArgs } from "node:util";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import type { Scene } from "./answers.js";
 import { Editor } from "./editor.js";
-import { median, row, shown } from "./figures.js";
+import { medians, row, shown } from "./figures.js";
 import { StandIn } from "./standin.js";
 import { call, User } from "./user.js";
 
 const { values: args } = parseArgs({ options: { peer: { type: "string" } } });
-const CALLS = 600;
-
-/** Takes turns among the kinds of work, so that all meet the same noise. */
-async function medians(kinds: ((n: number) => unknown)[]): Promise<number[]> {
-  const times = kinds.map((): number[] => []);
-  for (let n = 0; n < CALLS * kinds.length; n++) {
-    const start = performance.now();
-    await kinds[n % kinds.length]?.(n);
-    times[n % kinds.length]?.push(performance.now() - start);
-  }
-  return times.map(median);
-}
 
 row("Scale", "Write", "Bare", "Sync", "Empty call", "Ours", "Added", "Allowed", "Peer");
 row("---:", "---", ...Array(7).fill("---:"));

@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import { median, row, shown } from "./figures.js";
+import { median, row, shown, timed } from "./figures.js";
 import { StandIn, shared } from "./standin.js";
 import { binary, eventually, User } from "./user.js";
 
@@ -24,12 +24,6 @@ type Report = Record<(typeof TOOLS)[number], Spread & { correct: number; mean_an
 function measure(user: User, url: string, command: string[], ...flags: string[]): Report {
   const script = [join(shared, "tools/mcp_bench.py"), `--url=${url}`, `--env=GAMEWARDEN_HOME=${user.home}`];
   return JSON.parse(spawnSync("python3", [...script, ...flags, "--", ...command], { encoding: "utf8" }).stdout);
-}
-
-function timed(work: () => unknown): number {
-  const start = performance.now();
-  work();
-  return performance.now() - start;
 }
 
 for (const scale of [1, 9, 10]) {

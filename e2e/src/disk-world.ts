@@ -13,7 +13,7 @@ export interface Stored {
 
 interface Cli {
   compilePack(source: string, database: string, options?: { nedb?: boolean }): Promise<void>;
-  extractPack(database: string, folder: string, options?: { nedb?: boolean; documentType?: string }): Promise<void>;
+  extractPack(database: string, folder: string): Promise<void>;
 }
 
 /** It comes without types. */

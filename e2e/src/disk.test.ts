@@ -27,15 +27,15 @@ function snapshot(): string[] {
   return files.map((file) => `${file} ${statSync(file).mtimeMs} ${digest(file)}`).sort();
 }
 
+const withoutKeys = (json: string): Stored => JSON.parse(json, (key, value) => (key === "_key" ? undefined : value));
+
 /** Unpacks a copy, since the CLI writes to what it opens. */
-async function official(database: string, options = {}): Promise<Stored[]> {
+async function official(database: string): Promise<Stored[]> {
   const folder = mkdtempSync(join(scratch, "read"));
-  const copy = join(folder, database.endsWith(".db") ? "copy.db" : "copy");
+  const [copy, out] = [join(folder, "copy"), join(folder, "out")];
   cpSync(database, copy, { recursive: true });
-  await cli.extractPack(copy, join(folder, "out"), options);
-  const parse = (name: string) =>
-    JSON.parse(readFileSync(join(folder, "out", name), "utf8"), (key, value) => (key === "_key" ? undefined : value));
-  return readdirSync(join(folder, "out")).map(parse);
+  await cli.extractPack(copy, out);
+  return readdirSync(out).map((name) => withoutKeys(readFileSync(join(out, name), "utf8")));
 }
 
 /** Asks for each field, and for the parts of one that is too large for an answer. */
@@ -43,10 +43,14 @@ async function assertSame(uuid: string, expected: object, above = ""): Promise<v
   // The CLI adds an empty list for each kind of child that a document lacks.
   const fields = Object.entries(expected).filter(([, value]) => !(Array.isArray(value) && value.length === 0));
   if (fields.length === 0) return;
-  const answer = await call<{ fields: Record<string, unknown>; nextCursor?: string }>(client, "get_document", {
-    uuid,
-    fields: fields.map(([key]) => above + key),
-  });
+  const answer = await call<{ fields: Record<string, unknown>; nextCursor?: string; omitted?: string[] }>(
+    client,
+    "get_document",
+    {
+      uuid,
+      fields: fields.map(([key]) => above + key),
+    },
+  );
   for (const [key, value] of fields) {
     const found = answer.fields[above + key];
     const childType = { items: "Item", pages: "JournalEntryPage", results: "TableResult", effects: "ActiveEffect" }[
@@ -60,7 +64,7 @@ async function assertSame(uuid: string, expected: object, above = ""): Promise<v
         uuid,
       );
       for (const child of value) await assertSame(`${uuid}.${childType}.${child._id}`, child);
-    } else if (found !== undefined && !answer.nextCursor) {
+    } else if (found !== undefined && !answer.nextCursor && !answer.omitted) {
       assert.deepEqual(found, value, `${uuid} ${above}${key}`);
     } else if (fields.length > 1) {
       await assertSame(uuid, { [key]: value }, above);
@@ -158,8 +162,9 @@ test("a damaged file is named, and a log that was cut short is no damage", async
 test("an NeDB file from the official CLI reads back the same", async () => {
   const database = join(folders.world, "data/tables");
   rmSync(database, { recursive: true });
-  await compile(documentsOf("tables").slice(0, 9), `${database}.db`, { nedb: true });
-  const tables = await official(`${database}.db`, { nedb: true, documentType: "RollTable" });
+  // Version 3.0.3 of the CLI cannot unpack such a file, so this compares with what it was given.
+  const tables = documentsOf("tables").slice(0, 9);
+  await compile(tables, `${database}.db`, { nedb: true });
   assert.equal((await call<{ counts: { tables: number } }>(client, "refresh_world_data")).counts.tables, 9);
-  for (const table of tables) await assertSame(`RollTable.${table._id}`, table);
+  for (const table of tables) await assertSame(`RollTable.${table._id}`, withoutKeys(JSON.stringify(table)));
 });

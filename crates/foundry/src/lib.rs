@@ -7,6 +7,7 @@ mod generate;
 mod markup;
 mod net;
 mod ops;
+mod parallel;
 mod prompts;
 mod resources;
 mod rules;

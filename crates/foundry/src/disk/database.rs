@@ -16,9 +16,10 @@ pub fn nedb_file(database: &Path) -> PathBuf {
     database.with_added_extension("db")
 }
 
-/// Adds its documents to `out` as a JSON list. One that is not there is empty.
-pub fn write_list(out: &mut String, database: &Path, kind: Kind) -> Result<(), Damage> {
-    out.push('[');
+/// Its documents as a JSON list. One that is not there is empty.
+pub fn list(database: &Path, kind: Kind) -> Result<String, Damage> {
+    let mut text = String::from('[');
+    let out = &mut text;
     // A migrated world keeps its old file beside the new folder.
     if database.read_dir().is_ok_and(|mut files| files.next().is_some()) {
         let records = leveldb::read(database)?;
@@ -34,8 +35,7 @@ pub fn write_list(out: &mut String, database: &Path, kind: Kind) -> Result<(), D
     } else if nedb_file(database).exists() {
         *out += &nedb::documents(&nedb_file(database), kind)?.join(",");
     }
-    out.push(']');
-    Ok(())
+    Ok(text + "]")
 }
 
 fn separate(out: &mut String) {

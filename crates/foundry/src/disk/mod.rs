@@ -16,7 +16,10 @@ use std::{
 use gamewarden_op::{Error, Result};
 use serde_json::json;
 
-use crate::world::{Kind, SharedText, World};
+use crate::{
+    parallel,
+    world::{Kind, SharedText, World},
+};
 
 /// A file that cannot be used, and why.
 #[derive(Clone, PartialEq)]
@@ -77,11 +80,10 @@ pub fn world(given: &Path) -> Result<(World, Watch)> {
     (head["userId"], head["paused"]) = (json!(""), json!(false));
     let (mut text, mut watch) = (head.to_string(), Watch::default());
     text.pop();
-    for kind in Kind::all() {
-        let database = folder.join("data").join(kind.key());
-        watch.add(&database);
-        text += &format!(",\"{}\":", kind.key());
-        database::write_list(&mut text, &database, kind)?;
+    let databases: Vec<_> = Kind::all().map(|kind| (kind, folder.join("data").join(kind.key()))).collect();
+    databases.iter().for_each(|(_, database)| watch.add(database));
+    for (kind, list) in Kind::all().zip(parallel::map(&databases, |(kind, database)| database::list(database, *kind))) {
+        text.extend([",\"", kind.key(), "\":", &list?]);
     }
     text.push('}');
     Ok((World::load_as_game_master(&(Arc::new(text) as SharedText))?, watch))
@@ -92,7 +94,5 @@ pub fn pack(database: &Path, kind: Kind) -> Result<String> {
     if !database.exists() && !database::nedb_file(database).exists() {
         return Err(Damage::new(database, "it is missing").into());
     }
-    let mut text = String::new();
-    database::write_list(&mut text, database, kind)?;
-    Ok(text)
+    Ok(database::list(database, kind)?)
 }

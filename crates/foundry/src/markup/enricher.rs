@@ -5,6 +5,11 @@ use crate::world::Kind;
 /// No real enricher is longer, and the bound keeps a page of unclosed brackets linear.
 const LONGEST: usize = 600;
 
+/// dnd5e's abilities and skills, as a command names them and as a reader does.
+const SHORT_NAMES: &str = "str Strength,dex Dexterity,con Constitution,int Intelligence,wis Wisdom,cha Charisma,acr Acrobatics,\
+    ani Animal Handling,arc Arcana,ath Athletics,dec Deception,his History,ins Insight,itm Intimidation,inv Investigation,med Medicine,\
+    nat Nature,prc Perception,prf Performance,per Persuasion,rel Religion,slt Sleight of Hand,ste Stealth,sur Survival";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sigil {
     At,
@@ -109,8 +114,22 @@ impl<'a> Enricher<'a> {
         if self.target().is_some() || matches!(self.name, "lookup" | "Localize") || self.body.starts_with('.') {
             return String::new();
         }
-        let difficulty = self.option("dc").map(|dc| ["DC", dc]);
-        difficulty.into_iter().flatten().chain(self.words()).collect::<Vec<_>>().join(" ")
+        let is_test = self.sigil == Sigil::Brackets && matches!(self.name, "check" | "save" | "skill" | "tool");
+        let is_difficulty = |word: &&str| is_test && word.parse::<u8>().is_ok();
+        let difficulty = self.option("dc").or_else(|| self.words().find(is_difficulty)).map(|dc| ["DC", dc]);
+        let spelt_out = |word| {
+            SHORT_NAMES
+                .split(',')
+                .filter(|_| is_test)
+                .find_map(|pair| pair.strip_prefix(word)?.strip_prefix(' '))
+                .unwrap_or(word)
+        };
+        difficulty
+            .into_iter()
+            .flatten()
+            .chain(self.words().filter(|word| !is_difficulty(word)).map(spelt_out))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }
 

@@ -51,7 +51,8 @@ mod tests {
                 "Knocked &amp;Reference[prone apply=false], [[/r 1d6[fire] # Burn]] [[/r 1d4]]{a d4}",
                 "Knocked prone, 1d6[fire] a d4",
             ),
-            ("[[/save dex dc=15]] or [[/damage 2d6 fire average]]", "DC 15 dex or 2d6 fire"),
+            ("[[/save dex dc=15]] or [[/damage 2d6 fire average]]", "DC 15 Dexterity or 2d6 fire"),
+            ("[[/check 13 ath]]", "DC 13 Athletics"),
             ("@Check[reflex|dc:20|basic] @Damage[(2d6)[fire]]", "DC 20 reflex basic (2d6)[fire]"),
             ("mail@example [a] [[b & c", "mail@example [a] [[b & c"),
         ] {

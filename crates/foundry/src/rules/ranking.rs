@@ -98,7 +98,7 @@ fn corrected(
     volumes: &[Volume<'_>],
     holders: &dyn Fn(&CompactString) -> usize,
 ) -> Option<(CompactString, usize)> {
-    let known = volumes.iter().filter(|_| term.len() >= 5).flat_map(|it| it.book.postings.keys());
+    let known = volumes.iter().filter(|_| term.len() >= 6).flat_map(|it| it.book.postings.keys());
     let near = known.filter(|it| {
         it.len().abs_diff(term.len()) < 2
             && it.as_bytes().get(..2) == term.as_bytes().get(..2)

@@ -54,8 +54,11 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn of_text(docs: &[Arc<Doc>]) -> Self {
+    /// Unless `is_urgent`, it leaves the other cores to the calls that can be answered without it.
+    pub fn of_text(docs: &[Arc<Doc>], is_urgent: bool) -> Self {
         let mut index = Self::default();
+        let entries = if is_urgent { crate::parallel::map(docs, Entry::all_of) } else { Vec::new() };
+        entries.into_iter().flatten().for_each(|entry| index.add(entry));
         docs.iter().for_each(|doc| index.put(doc));
         index.slots.shrink_to_fit();
         index.terms.iter_mut().for_each(|term| term.postings.shrink_to_fit());

@@ -4,6 +4,7 @@ use std::sync::{Arc, Weak};
 
 use super::state::Shared;
 use crate::{
+    Source, parallel,
     search::Index,
     sheet::Sheet,
     world::{self, Kind, World},
@@ -25,11 +26,19 @@ pub const SEARCHED: [Kind; 9] = [
 /// Works on the world that was load number `load`, and stops early once that has been replaced.
 pub fn finish(shared: &Weak<Shared>, load: u64) -> Option<()> {
     let snapshot = |kind| with_world(shared, load, |world| world.of(kind).iter().cloned().collect::<Vec<_>>());
-    for kind in SEARCHED {
-        let docs = snapshot(kind)?;
-        let index = Index::of_text(&docs);
-        with_world(shared, load, |world| world.of_mut(kind).adopt(index, &docs))?;
-        shared.upgrade()?.milestones.send_replace(());
+    // Without a download to wait for, the index is most of the wait for a world on disk.
+    let is_urgent = matches!(shared.upgrade()?.source, Source::Folder(_));
+    let index = |kind: &Kind| {
+        let docs = snapshot(*kind)?;
+        let index = Index::of_text(&docs, is_urgent && *kind == Kind::Actor);
+        with_world(shared, load, |world| world.of_mut(*kind).adopt(index, &docs))?;
+        shared.upgrade().map(|shared| shared.milestones.send_replace(()))
+    };
+    match is_urgent {
+        true => {
+            parallel::map(&Vec::from_iter(SEARCHED.into_iter().rev()), index).into_iter().collect::<Option<()>>()?
+        }
+        false => SEARCHED.iter().try_for_each(index)?,
     }
     let (system, packs) = with_world(shared, load, |world| (world.about.system, Arc::clone(&world.packs)))?;
     snapshot(Kind::Actor)?.iter().for_each(|actor| _ = Sheet::cached(actor, system, &packs));

@@ -72,8 +72,12 @@ impl<'w> View<'w> {
         // At least one place stays for the book's own rule. A book often has a rule twice, in a chapter and a glossary.
         let ordered = matches.iter().filter(is_house_rule).take((limit - 1).max(1)).chain(&matches);
         let mut shown = foldhash::HashSet::default();
-        let ordered =
-            ordered.filter(|found| shown.insert((journal(found).map(Seen::id), found.section.title.to_lowercase())));
+        let ordered = ordered.filter(|found| {
+            shown.insert((
+                journal(found).map(Seen::id),
+                found.section.title.to_lowercase().trim_end_matches('s').to_owned(),
+            ))
+        });
         let ruling = |found: &Match<'_>| self.ruling(found.section, books.get(found.volume).map(|it| **it), mark);
         Ok(ordered.take(limit).map(ruling).collect())
     }

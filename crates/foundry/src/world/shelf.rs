@@ -24,7 +24,7 @@ impl Shelf {
         read_list(&mut Scanner::new((**text).as_ref(), start), text, kind, &mut documents)
             .map_err(|_| Error::failed("Its documents are not JSON."))?;
         let all: Vec<_> = documents.iter().cloned().collect();
-        documents.adopt(Index::of_text(&all), &all);
+        documents.adopt(Index::of_text(&all, true), &all);
         pack(&all);
         Ok(Self { documents, serial: SERIALS.fetch_add(1, Ordering::Relaxed), book: OnceLock::new() })
     }
