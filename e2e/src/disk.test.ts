@@ -159,6 +159,20 @@ test("a damaged file is named, and a log that was cut short is no damage", async
   }
 });
 
+test("a manifest that has lost its end, and a missing log, are named too", async () => {
+  const folder = join(folders.world, "data/journal");
+  const [manifest = "", log = ""] = [/^MANIFEST/, /\.log$/].map((form) =>
+    readdirSync(folder).find((name) => form.test(name)),
+  );
+  const ask = async () => JSON.stringify(await client.callTool({ name: "refresh_world_data", arguments: {} }));
+  const bytes = readFileSync(join(folder, manifest));
+  writeFileSync(join(folder, manifest), bytes.subarray(0, -3));
+  assert.match(await ask(), new RegExp(`${manifest} cannot be read`));
+  writeFileSync(join(folder, manifest), bytes);
+  rmSync(join(folder, log));
+  assert.match(await ask(), new RegExp(`${log} is missing`));
+});
+
 test("an NeDB file from the official CLI reads back the same", async () => {
   const database = join(folders.world, "data/tables");
   rmSync(database, { recursive: true });

@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 pub struct Scope {
     pub toolsets: Vec<String>,
     pub read_only: bool,
+    /// Toolsets whose game cannot be changed at all, each with the reason.
+    #[serde(default)]
+    pub frozen: Vec<(String, gamewarden_op::Error)>,
     /// Capabilities whose ordinary writes are allowed where no rule speaks.
     pub enabled: Vec<String>,
 }

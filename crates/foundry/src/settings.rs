@@ -40,6 +40,12 @@ pub enum Source {
 }
 
 impl Source {
+    pub fn writable(&self) -> Result<()> {
+        let Self::Folder(_) = self else { return Ok(()) };
+        Err(Error::denied("This world is read from disk, and is never changed there.")
+            .hint("To change it, launch it in Foundry, and connect with FOUNDRY_URL in place of the folder."))
+    }
+
     pub fn address(&self) -> &str {
         match self {
             Self::Demo => "demo",

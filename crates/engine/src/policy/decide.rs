@@ -31,6 +31,9 @@ impl Policy {
             ))
             .hint("A person can turn it on by configuring that game, or with --toolsets; --demo needs no game."));
         }
+        if let Some((_, why)) = scope.frozen.iter().find(|(name, _)| name == toolset && spec.effect == Effect::Write) {
+            return Err(why.clone());
+        }
         if scope.read_only && spec.effect == Effect::Write {
             return Err(Error::denied(format!("{name} changes the game, and this client is read-only."))
                 .hint("A person can start the client without --read-only."));

@@ -93,7 +93,7 @@ impl Policy {
         };
         let limits = keys().filter(|key| *key != MODE && applies(key, spec)).filter_map(limit).collect();
         let Spec { name: tool, title, capability, effect, risk, .. } = *spec;
-        let bold = Scope { toolsets: vec![toolset.into()], read_only: false, enabled: vec![capability.into()] };
+        let bold = Scope { toolsets: vec![toolset.into()], enabled: vec![capability.into()], ..Scope::default() };
         let is_open = matches!(self.mode(&bold, spec).1, Ground::Client) && self.decide(&bold, toolset, spec).is_ok();
         let except = (mode == Mode::Deny && is_open).then_some("a client that has FOUNDRY_WRITE_ENABLED=true");
         Explanation { tool, title, capability, effect, risk, mode, because, hint, except, limits }

@@ -16,13 +16,14 @@ pub fn nedb_file(database: &Path) -> PathBuf {
     database.with_added_extension("db")
 }
 
-/// Its documents as a JSON list. One that is not there is empty.
-pub fn list(database: &Path, kind: Kind) -> Result<String, Damage> {
-    let mut text = String::from('[');
+/// Its documents as a JSON list. One that is not there is empty. With it comes a log that is missing.
+pub fn list(database: &Path, kind: Kind) -> Result<(String, Option<PathBuf>), Damage> {
+    let (mut text, mut lost_log) = (String::from('['), None);
     let out = &mut text;
     // A migrated world keeps its old file beside the new folder.
     if database.read_dir().is_ok_and(|mut files| files.next().is_some()) {
-        let records = leveldb::read(database)?;
+        let mut records = leveldb::read(database)?;
+        lost_log = records.lost_log.take();
         for id in records.keys_under(&format!("!{}!", kind.key())) {
             separate(out);
             let written = Rebuilder { out, records: &records }.document(kind.key(), id);
@@ -35,7 +36,7 @@ pub fn list(database: &Path, kind: Kind) -> Result<String, Damage> {
     } else if nedb_file(database).exists() {
         *out += &nedb::documents(&nedb_file(database), kind)?.join(",");
     }
-    Ok(text + "]")
+    Ok((text + "]", lost_log))
 }
 
 fn separate(out: &mut String) {

@@ -63,12 +63,13 @@ impl Watch {
 /// Asks each file itself: Windows leaves the listing's sizes stale while a file is open.
 fn stamp(database: &Path) -> u64 {
     let inside = std::fs::read_dir(database).into_iter().flatten().flatten().map(|it| it.path());
-    let files = inside
-        .filter(|path| path.extension().is_some_and(|it| it == "log" || it == "ldb"))
-        .chain([database::nedb_file(database)]);
+    // LevelDB's own diary says nothing of the data.
+    let is_data = |path: &PathBuf| path.file_stem().is_none_or(|stem| stem != "LOG" && stem != "LOCK");
+    let files = inside.filter(is_data).chain([database::nedb_file(database)]);
     let of = |path: PathBuf| {
         let mut hasher = DefaultHasher::new();
-        (path.metadata().ok().map(|it| (it.len(), it.modified().ok())), path).hash(&mut hasher);
+        (path.metadata().ok().filter(|it| it.is_file()).map(|it| (it.len(), it.modified().ok())), path)
+            .hash(&mut hasher);
         hasher.finish()
     };
     files.map(of).fold(0, u64::wrapping_add)
@@ -78,15 +79,20 @@ pub fn world(given: &Path) -> Result<(World, Watch)> {
     let folder = layout::world_folder(given)?;
     let mut head = packages::describe(&folder)?;
     (head["userId"], head["paused"]) = (json!(""), json!(false));
-    let (mut text, mut watch) = (head.to_string(), Watch::default());
+    let (mut text, mut watch, mut losses) = (head.to_string(), Watch::default(), Vec::new());
+    folder.ancestors().nth(2).inspect(|data| watch.add(&data.join("modules")));
     text.pop();
     let databases: Vec<_> = Kind::all().map(|kind| (kind, folder.join("data").join(kind.key()))).collect();
     databases.iter().for_each(|(_, database)| watch.add(database));
     for (kind, list) in Kind::all().zip(parallel::map(&databases, |(kind, database)| database::list(database, *kind))) {
-        text.extend([",\"", kind.key(), "\":", &list?]);
+        let (list, lost_log) = list?;
+        text.extend([",\"", kind.key(), "\":", &list]);
+        losses.extend(lost_log.map(|path| format!("{} is missing, and with it any latest changes.", path.display())));
     }
     text.push('}');
-    Ok((World::load_as_game_master(&(Arc::new(text) as SharedText))?, watch))
+    let mut world = World::load_as_game_master(&(Arc::new(text) as SharedText))?;
+    world.about.losses = losses;
+    Ok((world, watch))
 }
 
 /// A pack's documents, as a JSON list.
@@ -94,5 +100,5 @@ pub fn pack(database: &Path, kind: Kind) -> Result<String> {
     if !database.exists() && !database::nedb_file(database).exists() {
         return Err(Damage::new(database, "it is missing").into());
     }
-    Ok(database::list(database, kind)?)
+    Ok(database::list(database, kind)?.0)
 }

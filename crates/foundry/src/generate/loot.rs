@@ -91,14 +91,21 @@ pub fn generate(view: &View<'_>, seed: &str, challenge: f64, treasure_type: &str
     for slot in *slots {
         let found = choose(view.about().system, random, &stock, *slot, challenge).map(|at| stock.remove(at));
         sources.push(found.as_ref().and_then(|hit| hit.pack).map_or(OWN.into(), |pack| pack.id.clone()));
-        items.push(match found {
+        let item = match found {
             Some(hit) => Item {
                 name: hit.name().into(),
                 rarity: hit.facets().rarity.to_string(),
                 uuid: Some(hit.uuid().to_string()),
             },
-            None => Item { name: made_up(random, *slot, purse), rarity: String::new(), uuid: None },
-        });
+            None => Item {
+                name: std::iter::repeat_with(|| made_up(random, *slot, purse))
+                    .find(|name| items.iter().all(|it: &Item| it.name != *name))
+                    .unwrap_or_default(),
+                rarity: String::new(),
+                uuid: None,
+            },
+        };
+        items.push(item);
     }
     sources.sort();
     sources.dedup();

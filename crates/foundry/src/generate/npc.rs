@@ -24,6 +24,8 @@ pub struct Npc {
     /// A compendium's id, or that our own tables were used.
     source: String,
     pub stat_block: StatBlock,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<&'static str>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -52,42 +54,69 @@ pub fn generate(view: &View<'_>, seed: &str, level: u8, race: Option<&str>, clas
         word(random, words::MANNERS)
     );
     let (motive, secret) = (word(random, words::MOTIVES), word(random, words::SECRETS));
-    let (source, stat_block) = match fitting(view, seed, level, &lower, class)? {
-        Some(uuid) => (uuid.pack.clone().unwrap_or_default(), from_pack(view, &uuid)?),
+    let found = fitting(view, seed, level, &lower, class)?;
+    let note = found.as_ref().and_then(|(_, note)| *note);
+    let (source, stat_block) = match found {
+        Some((uuid, _)) => (uuid.pack.clone().unwrap_or_default(), from_pack(view, &uuid)?),
         None => ("Gamewarden's own table, as no compendium has a fitting stat block".into(), rough(level)),
     };
-    Ok(Npc { name, race: race.into(), class: class.map(Into::into), level, look, motive, secret, source, stat_block })
+    Ok(Npc {
+        name,
+        race: race.into(),
+        class: class.map(Into::into),
+        level,
+        look,
+        motive,
+        secret,
+        source,
+        stat_block,
+        note,
+    })
 }
 
-/// One of the people whose challenge is nearest to what that level amounts to, and whose trade suits the class.
-fn fitting(view: &View<'_>, seed: &str, level: u8, race: &str, class: Option<&str>) -> Result<Option<Uuid>> {
+/// One of the people whose challenge is nearest to what that level amounts to, and whose trade suits the class. With it
+/// comes what does not fit.
+fn fitting(
+    view: &View<'_>,
+    seed: &str,
+    level: u8,
+    race: &str,
+    class: Option<&str>,
+) -> Result<Option<(Uuid, Option<&'static str>)>> {
     let is_pf2e = view.about().system == System::Pf2e;
     let goal = if is_pf2e { f32::from(level) } else { f32::from(level) * 0.55 - 0.3 };
+    // Some monsters are stored as plain humanoids too.
+    let has_a_trade = |hit: &Hit<'_>| {
+        words::CLASSES.iter().flat_map(|(_, it)| it.split('|')).any(|trade| hit.name().to_lowercase().contains(trade))
+    };
     let is_a_person = |hit: &Hit<'_>| {
         let kinds = hit.facets().creature_type.to_lowercase();
-        let is_of_any_people =
-            kinds == "humanoid" || kinds.contains("(any") || is_pf2e && kinds.split(", ").any(|it| it == "human");
+        let is_of_any_people = kinds == "humanoid" && has_a_trade(hit)
+            || kinds.contains("(any")
+            || is_pf2e && kinds.split(", ").any(|it| it == "human");
         let is_of_theirs = kinds.contains("humanoid") && kinds.split(['(', ')', ',']).any(|it| it.trim() == race)
             || hit.name().eq_ignore_ascii_case(race);
         hit.facets().challenge.is_some() && (is_of_any_people || is_of_theirs)
     };
     let class = class.map(str::to_lowercase);
-    let trades = class.iter().flat_map(|class| {
-        words::CLASSES
-            .iter()
-            .filter(|(known, _)| class.contains(known))
-            .flat_map(|(_, it)| it.split('|'))
-            .chain([class.as_str()])
+    let known = class.as_ref().map(|class| {
+        words::CLASSES.iter().find(|(known, _)| class.contains(known)).map_or("commoner|noble", |(_, it)| it)
     });
-    let misfit = |hit: &Hit<'_>| {
-        let (name, challenge) = (hit.name().to_lowercase(), hit.facets().challenge.unwrap_or_default());
-        let is_other_trade = class.is_some() && !trades.clone().any(|trade| name.contains(trade));
-        ((challenge.max(0.0) + 1.0) / (goal + 1.0)).ln().abs() + 0.9 * f32::from(is_other_trade)
-    };
+    let trades = known.into_iter().flat_map(|it| it.split('|')).chain(class.as_deref());
+    let is_other_trade =
+        |hit: &Hit<'_>| class.is_some() && !trades.clone().any(|trade| hit.name().to_lowercase().contains(trade));
+    let gap = |hit: &Hit<'_>| ((hit.facets().challenge.unwrap_or_default().max(0.0) + 1.0) / (goal + 1.0)).ln().abs();
+    let misfit = |hit: &Hit<'_>| gap(hit) + 1.45 * f32::from(is_other_trade(hit));
     let people = stock(view, Kind::Actor, is_a_person)?;
     let least = people.iter().map(misfit).fold(f32::MAX, f32::min);
-    let near: Vec<_> = people.iter().filter(|hit| misfit(hit) <= (least + 0.15).min(1.4)).collect();
-    Ok(pick(&mut random(seed, "stat block"), &near).map(|hit| hit.uuid()))
+    let near: Vec<_> = people.iter().filter(|hit| misfit(hit) <= least + 0.15 && gap(hit) < 1.5).collect();
+    let note = |hit: &Hit<'_>| match is_other_trade(hit) {
+        true => Some("No stat block of that class is near that level, so only the challenge fits."),
+        false => {
+            (gap(hit) > 0.5).then_some("This is the nearest stat block, but its challenge is far from that level.")
+        }
+    };
+    Ok(pick(&mut random(seed, "stat block"), &near).map(|hit| (hit.uuid(), note(hit))))
 }
 
 fn from_pack(view: &View<'_>, uuid: &Uuid) -> Result<StatBlock> {

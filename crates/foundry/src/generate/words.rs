@@ -57,10 +57,11 @@ pub const SECRETS: &str = "Lives under the name of someone who died|Reports on s
     Has met one of the party before, in disguise|Has a week to live";
 
 /// Each class, with words from the names of stat blocks that suit it.
-pub const CLASSES: [(&str, &str); 12] = [
+pub const CLASSES: [(&str, &str); 13] = [
     ("barbarian", "berserker|tribal|gladiator|tough"),
     ("bard", "performer|noble|spy"),
     ("cleric", "acolyte|priest|cult"),
+    ("commoner", "commoner|noble|pirate"),
     ("druid", "druid"),
     ("fighter", "guard|veteran|knight|gladiator|warrior"),
     ("monk", "monk|acolyte|gladiator"),
@@ -69,7 +70,7 @@ pub const CLASSES: [(&str, &str); 12] = [
     ("rogue", "bandit|spy|thug|assassin"),
     ("sorcerer", "mage|cult"),
     ("warlock", "cult|mage"),
-    ("wizard", "mage|apprentice"),
+    ("wizard", "mage|apprentice|acolyte"),
 ];
 
 pub const GEMS: &str = "banded agate|river pearl|smoky quartz|piece of amber|garnet|moonstone|black opal|star sapphire";

@@ -40,6 +40,13 @@ impl Operation for GetHealthStatus {
             .map(|it| format!("{} {}", it.message, it.hint.unwrap_or_default()));
         let mut problems: Vec<_> = worded.collect();
         problems.dedup();
+        problems.extend(
+            table
+                .peek(|view| [view.about().losses.clone(), view.unread_manifests()].concat())
+                .into_iter()
+                .flatten()
+                .flatten(),
+        );
         problems.extend(server.is_false("active").then(|| "Foundry is up, but no world is running.".into()));
         Ok(Output { connection, server, problems })
     }

@@ -108,11 +108,6 @@ impl Tally {
     }
 }
 
-/// Names the manifests on disk that could not be read, whose packs are therefore unknown.
-pub fn mark_omissions(cx: &Context, view: &View<'_>) {
-    view.about().packages.list("omissions").iter().take(4).for_each(|why| cx.mark_incomplete(why.as_text()));
-}
-
 pub trait Row: Serialize {
     fn new<'w>(found: &Found<'_, 'w>, hit: &Hit<'w>) -> Self;
 }

@@ -66,6 +66,7 @@ impl Write for ImportActors {
         capability: "foundry.write.scene",
         reaches: &[Dimension::Actors, Dimension::Scenes],
         command: "import",
+        positional: Some("actors"),
         ..Spec::WRITE
     };
 

@@ -2,7 +2,7 @@ use gamewarden_op::{Budget, Context, Error, Operation, Result, Spec, text};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{default_limit, given, hits, is_false};
+use super::{default_limit, given, is_false};
 use crate::{Table, view::View};
 
 const FIRST_BYTES: usize = 4_500;
@@ -84,10 +84,14 @@ impl Operation for LookupRule {
 
     async fn run(cx: &Context, input: Input) -> Result<Output> {
         Table::read(cx, |view| {
-            hits::mark_omissions(cx, view);
             let edition = edition(view, &input)?;
             let (mut budget, mut sections) = (Budget::new(Budget::TOOL), Vec::new());
-            for ruling in view.rulings(&input.query, edition, input.limit)? {
+            let rulings = view.rulings(&input.query, edition, input.limit)?;
+            let lacking = rulings
+                .first()
+                .filter(|_| rulings.iter().all(|it| !it.lacks.is_empty()))
+                .map(|it| text::quote(&it.lacks.join(", ")));
+            for ruling in rulings {
                 let is_first_of_a_book = sections.iter().all(|it: &Section| !it.uuid.starts_with("Compendium."));
                 let room =
                     if is_first_of_a_book { FIRST_BYTES } else { LATER_BYTES }.min(budget.left().saturating_sub(400));
@@ -113,7 +117,13 @@ impl Operation for LookupRule {
                 }
                 _ => None,
             };
-            Ok(Output { sections, note })
+            let weak = lacking.map(|words| {
+                format!("No rule matches all of that, and these may be about something else. The first lacks {words}.")
+            });
+            Ok(Output {
+                sections,
+                note: weak.into_iter().chain(note).reduce(|first, second| format!("{first} {second}")),
+            })
         })
         .await
     }

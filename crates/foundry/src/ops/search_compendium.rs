@@ -87,11 +87,7 @@ impl Operation for SearchCompendium {
 
     async fn run(cx: &Context, input: Input) -> Result<Output> {
         let (window, filters) = (Window::new(given(&input.cursor), input.limit)?, input.filters.unwrap_or_default());
-        Table::read(cx, |view| {
-            hits::mark_omissions(cx, view);
-            search(view, Query::new(&input.query)?, &filters, window)
-        })
-        .await
+        Table::read(cx, |view| search(view, Query::new(&input.query)?, &filters, window)).await
     }
 }
 

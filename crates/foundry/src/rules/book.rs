@@ -37,6 +37,7 @@ pub struct Section {
     /// How many terms its own text has, and how many different ones its title.
     pub(super) length: u32,
     pub(super) title_terms: u8,
+    pub says_house_rule: bool,
     /// Its Markdown, with a mark of what that depended on.
     pub rendered: Mutex<Option<(u64, Arc<str>)>>,
 }
@@ -55,6 +56,7 @@ pub struct Book {
     pub(super) sections: Vec<Section>,
     pub(super) postings: foldhash::HashMap<CompactString, Vec<Posting>>,
     digests: foldhash::HashSet<u64>,
+    copies: usize,
 }
 
 impl Book {
@@ -76,6 +78,16 @@ impl Book {
         self.sections.is_empty()
     }
 
+    /// What is left of an imported book is what someone has changed in it.
+    pub fn is_amendment(&self) -> bool {
+        self.copies > self.sections.len()
+    }
+
+    /// A table's own rules fill a few pages. More is a whole book, which need not be the one in use.
+    pub fn is_short(&self) -> bool {
+        self.sections.len() <= 100
+    }
+
     fn add(&mut self, part: &Arc<Part>, terms: &mut Terms, is_copy: &dyn Fn(u64) -> bool) {
         let html = &*part.html;
         let headings = if part.page_id.is_empty() { Vec::new() } else { markup::headings(html) };
@@ -92,6 +104,7 @@ impl Book {
             let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one((&title, &text));
             trail.retain(|(above, _)| above < rank);
             self.digests.insert(digest);
+            self.copies += usize::from(is_copy(digest));
             if !is_copy(digest) && !html[span.clone()].trim().is_empty() {
                 let (number, mut length) = (self.sections.len() as u32, 0);
                 let own = terms.of(&title);
@@ -103,6 +116,8 @@ impl Book {
                     let posting = self.posting(term, number);
                     (posting.uses, length) = (posting.uses.saturating_add(1), length + 1);
                 });
+                let says_house_rule =
+                    [title.as_str(), &text, &part.name, &part.document_name].iter().any(|it| is_homemade(it));
                 let (title, title_terms) = (title.as_str().into(), own.len().min(255) as u8);
                 self.sections.push(Section {
                     part: part.clone(),
@@ -110,6 +125,7 @@ impl Book {
                     span,
                     length,
                     title_terms,
+                    says_house_rule,
                     rendered: Mutex::default(),
                 });
             }
@@ -124,6 +140,11 @@ impl Book {
         }
         postings.last_mut().expect("one was just added")
     }
+}
+
+fn is_homemade(text: &str) -> bool {
+    let text = text.to_lowercase();
+    ["house rule", "house-rule", "houserule", "homebrew"].iter().any(|sign| text.contains(sign))
 }
 
 /// Through the same redaction as answers, so that a word is found by exactly those who can read it.

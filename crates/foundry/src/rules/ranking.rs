@@ -4,15 +4,18 @@ use compact_str::CompactString;
 use gamewarden_op::{Error, Result};
 
 use super::{Book, Section, terms::Terms};
+use crate::search::words;
 
 const MOST_TERMS: usize = 32;
 const USUAL_LENGTH: f32 = 70.0;
 /// The share of a question's weight that a section must cover, unless the question names its whole title.
-const LEAST_COVERAGE: f32 = 0.5;
+const LEAST_COVERAGE: f32 = 0.6;
 
 /// A book, and which of its sections count.
 pub struct Volume<'a> {
     pub book: &'a Book,
+    /// What its scores are multiplied by.
+    pub weight: f32,
     pub admits: Box<dyn Fn(&Section) -> bool + 'a>,
 }
 
@@ -20,11 +23,11 @@ pub struct Match<'a> {
     /// Its place among the volumes.
     pub volume: usize,
     pub section: &'a Section,
-    pub score: f32,
+    score: f32,
     /// The share of the question's weight that it has somewhere.
-    pub coverage: f32,
-    /// Every word of its title is in the question.
-    pub is_named: bool,
+    coverage: f32,
+    /// A bit for each term of the question that it has.
+    terms: u32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -33,11 +36,22 @@ struct Tally {
     title: f32,
     covered: f32,
     title_terms: u8,
+    terms: u32,
+}
+
+impl Match<'_> {
+    /// The words of the question that it lacks, if they are much of what was asked.
+    pub fn lacks(&self, question: &str) -> Vec<String> {
+        let words = if self.coverage < 0.7 { words::asked(question) } else { Vec::new() };
+        let lacking = Terms::asked(&words).into_values().enumerate().filter(|(at, _)| self.terms >> at & 1 == 0);
+        lacking.map(|(_, word)| word.into()).collect()
+    }
 }
 
 /// The best first.
 pub fn rank<'a>(question: &str, volumes: &[Volume<'a>]) -> Result<Vec<Match<'a>>> {
-    let terms = Terms::asked(question);
+    let words = words::asked(question);
+    let terms = Terms::asked(&words);
     if terms.is_empty() || terms.len() > MOST_TERMS {
         return Err(Error::invalid(format!(
             "A question needs from 1 to {MOST_TERMS} words that say what it is about."
@@ -53,7 +67,7 @@ pub fn rank<'a>(question: &str, volumes: &[Volume<'a>]) -> Result<Vec<Match<'a>>
         };
         volumes.iter().map(of).sum()
     };
-    let weighed = terms.into_iter().map(|term| match holders(&term) {
+    let weighed = terms.into_keys().map(|term| match holders(&term) {
         0 => corrected(&term, volumes, &holders).unwrap_or((term, 0)),
         count => (term, count),
     });
@@ -62,11 +76,11 @@ pub fn rank<'a>(question: &str, volumes: &[Volume<'a>]) -> Result<Vec<Match<'a>>
     let whole: f32 = weighed.iter().map(|(_, weight)| weight).sum();
 
     let mut matches = Vec::new();
-    for (at, Volume { book, admits }) in
+    for (at, Volume { book, weight: trust, admits }) in
         volumes.iter().enumerate().filter(|(_, it)| weighed.iter().any(|(term, _)| it.book.postings.contains_key(term)))
     {
         let mut tallies = vec![Tally::default(); book.sections.len()];
-        for (term, weight) in &weighed {
+        for (number, (term, weight)) in weighed.iter().enumerate() {
             for posting in book.postings.get(term).into_iter().flatten() {
                 let (tally, uses) = (&mut tallies[posting.section as usize], f32::from(posting.uses));
                 let length = book.sections[posting.section as usize].length as f32;
@@ -75,16 +89,20 @@ pub fn rank<'a>(question: &str, volumes: &[Volume<'a>]) -> Result<Vec<Match<'a>>
                 tally.title += weight * f32::from(posting.in_title);
                 tally.title_terms += u8::from(posting.in_title);
                 tally.covered += weight;
+                tally.terms |= 1 << number;
             }
         }
         for (tally, section) in tallies.iter().zip(&book.sections).filter(|(tally, _)| tally.covered > 0.0) {
             let (named, coverage) =
                 (f32::from(tally.title_terms) / f32::from(section.title_terms.max(1)), tally.covered / whole);
-            if coverage >= if named == 1.0 { LEAST_COVERAGE * 0.6 } else { LEAST_COVERAGE } && admits(section) {
+            if coverage >= if named == 1.0 { LEAST_COVERAGE / 2.0 } else { LEAST_COVERAGE } && admits(section) {
                 // There is a spell for most words, so one must be named in full to stand out.
                 let prior = if section.part.page_id.is_empty() && named < 1.0 { 0.6 } else { 1.0 };
+                // "Poisoned" and "Poison" have one stem.
+                let is_verbatim = named == 1.0 && words::asked(&section.title).iter().all(|word| words.contains(word));
+                let prior = trust * prior * if is_verbatim { 1.15 } else { 1.0 };
                 let score = (tally.text + tally.title * (0.2 + 0.8 * named * named)) * (0.5 + coverage) * prior;
-                matches.push(Match { volume: at, section, score, coverage, is_named: named == 1.0 });
+                matches.push(Match { volume: at, section, score, coverage, terms: tally.terms });
             }
         }
     }

@@ -7,7 +7,7 @@ use crate::search::words::{self, Purpose};
 
 /// They make a question, and say nothing of its subject.
 const FILLERS: &str = "a about am an and any are as at be been but by can could did do does doing explain for from get gets give gives happen \
-    happens has have how i if in instead into is it its many may me mean means much must my of on once or our rule rules s should so \
+    happens has have how i if in instead into is it its many may me mean means much must my of on once or our please rule rules s should so \
     someone t tell than that the their them then there they this to us used was we were what when where which while who why will with \
     work works would you your";
 /// What players say, and what the books say.
@@ -32,18 +32,20 @@ const SHORTHAND: [(&str, &str); 18] = [
     ("zero", "0"),
 ];
 
-/// Remembers each word's stem, since a book has the same few thousand many times over.
+/// Remembers each word's stems, since a book has the same few thousand many times over.
 #[derive(Default)]
-pub struct Terms(foldhash::HashMap<CompactString, Option<CompactString>>);
+pub struct Terms(foldhash::HashMap<CompactString, Vec<CompactString>>);
+
+fn stems(word: &str) -> Vec<CompactString> {
+    let spelt_out = SHORTHAND.iter().find(|(short, _)| *short == word).map_or(word, |(_, long)| long);
+    let telling = spelt_out.split(' ').filter(|word| !FILLERS.split(' ').any(|filler| filler == *word));
+    telling.map(|word| Stemmer::create(Algorithm::English).stem(word).into()).collect()
+}
 
 impl Terms {
     pub fn each(&mut self, text: &str, mut visit: impl FnMut(&CompactString)) {
         words::each_term(text, Purpose::Ask, |word, _| {
-            let stem = || {
-                (!FILLERS.split(' ').any(|filler| filler == word))
-                    .then(|| Stemmer::create(Algorithm::English).stem(word).into())
-            };
-            self.0.entry(word.into()).or_insert_with(stem).iter().for_each(&mut visit);
+            self.0.entry(word.into()).or_insert_with(|| stems(word)).iter().for_each(&mut visit)
         });
     }
 
@@ -54,11 +56,8 @@ impl Terms {
         terms.into_iter().collect()
     }
 
-    pub fn asked(question: &str) -> Vec<CompactString> {
-        let words = words::asked(question);
-        let spelt_out = words
-            .iter()
-            .map(|word| SHORTHAND.iter().find(|(short, _)| short == word).map_or(word.as_str(), |(_, long)| long));
-        Self::default().of(&spelt_out.collect::<Vec<_>>().join(" "))
+    /// Each with the word that it came from.
+    pub fn asked(words: &[String]) -> indexmap::IndexMap<CompactString, &str> {
+        words.iter().flat_map(|word| stems(word).into_iter().map(move |stem| (stem, word.as_str()))).collect()
     }
 }

@@ -28,6 +28,7 @@ use crate::{
 
 /// After this a call answers from the packs that it has, and the others go on loading.
 const PATIENCE: Duration = Duration::from_secs(30);
+const CONFIGURATION: &str = "core.compendiumConfiguration";
 /// One downloads while others are indexed, and no more than these are in memory uncompressed.
 static AT_ONCE: Semaphore = Semaphore::const_new(3);
 
@@ -129,7 +130,8 @@ impl Session {
                     .read(&id, &origin)
                     .and_then(|(text, start)| Shelf::new(kind, &(Arc::new(text) as SharedText), start).ok()))
             });
-            if let Some(shelf) = cached.await? {
+            if let Some(mut shelf) = cached.await? {
+                shelf.is_from_cache = true;
                 return Ok(shelf);
             }
         }
@@ -154,9 +156,11 @@ fn cache_terms(world: &World, pack: &Pack) -> (String, bool) {
     let (about, is_own) = (&world.about, pack.package() == "world");
     let module = about.packages.list("modules").iter().find(|it| it.text("id") == pack.package());
     let version = module.map_or(about.system_version.as_deref().unwrap_or_default(), |it| it.text("version"));
-    let is_unlocked =
-        world.setting("core.compendiumConfiguration").is_some_and(|it| it.get(&pack.id).is_false("locked"));
-    (format!("{} {version}", if is_own { &about.id } else { pack.package() }), !is_own && !is_unlocked)
+    let is_unlocked = world.setting(CONFIGURATION).is_some_and(|it| it.get(&pack.id).is_false("locked"));
+    // Unlocking a pack to edit it changes this setting, even if it is locked again.
+    let setting = world.of(Kind::Setting).iter().find(|doc| doc.name == CONFIGURATION).map(|doc| doc.source());
+    let changed = setting.and_then(|it| it.read().ok()?.number("_stats.modifiedTime")).unwrap_or_default();
+    (format!("{} {version} {changed}", if is_own { &about.id } else { pack.package() }), !is_own && !is_unlocked)
 }
 
 fn digest(rows: &[Json<'_>]) -> u32 {

@@ -90,6 +90,7 @@ impl Table {
 
     /// Plans a write, once it is this call's turn.
     pub(crate) async fn draft<T>(cx: &Context, plan: impl Fn(&View<'_>) -> Result<T>) -> Result<(Pen, T)> {
+        Self::of(cx)?.settings.source.writable()?;
         let mut pen = Pen::take(&Self::of(cx)?.session).await;
         let planned;
         (pen.load, planned) = Self::look(cx, true, |view, state| Ok(Some((state.loads, plan(view)?)))).await?;
@@ -100,10 +101,6 @@ impl Table {
     async fn look<T>(cx: &Context, to_write: bool, read: impl Fn(&View<'_>, &State) -> Result<Option<T>>) -> Result<T> {
         let table = Self::of(cx)?;
         if matches!(table.settings.source, Source::Folder(_)) {
-            if to_write {
-                return Err(Error::denied("This world is read from disk, and is never changed there.")
-                    .hint("To change it, launch it in Foundry, and connect with FOUNDRY_URL in place of the folder."));
-            }
             table.follow_files(cx).await?;
         }
         let mut loans = Loans::default();
@@ -122,6 +119,7 @@ impl Table {
                 } else {
                     cx.mark_fresh();
                 }
+                world.about.losses.iter().take(4).for_each(|loss| cx.mark_incomplete(loss));
                 let view = || View::new(world, table.settings.as_user.as_deref(), &loans);
                 let unfenced = || view().and_then(|view| read(&view, state));
                 let Some(list) = cx.limits.lists.first().filter(|_| !to_write) else { return unfenced().transpose() };
@@ -154,7 +152,8 @@ impl Table {
                     Ok(found) => loans.receive(&key, ids, found),
                     // The cache may have the whole pack.
                     Err(error) if error.code == Code::Unreachable && table.connection().problem.is_some() => {
-                        packs.push(key)
+                        loans.is_offline = true;
+                        packs.push(key);
                     }
                     Err(error) => loans.fail(key.pack, error),
                 }

@@ -26,6 +26,10 @@ pub struct Loans {
     /// The ids of documents, or `None` for a whole pack.
     wanted: Mutex<BTreeSet<(PackKey, Option<String>)>>,
     failed: BTreeMap<String, Error>,
+    /// The manifests on disk that could not be read, once this call has asked which packs there are.
+    unread: Mutex<Vec<String>>,
+    /// The server cannot be asked, so a cached pack has to do.
+    pub is_offline: bool,
 }
 
 impl Loans {
@@ -50,12 +54,14 @@ impl Loans {
     pub fn omissions(&self) -> Vec<String> {
         let mut by_cause = BTreeMap::<&str, Vec<&str>>::new();
         self.failed.iter().for_each(|(pack, error)| by_cause.entry(&error.message).or_default().push(pack));
+        let unread = self.unread.lock().clone();
         by_cause
             .iter()
             .take(4)
             .map(|(cause, packs)| {
                 format!("Compendium content is missing ({}). {cause}", text::clip(&packs.join(", "), 200))
             })
+            .chain(unread)
             .collect()
     }
 
@@ -82,7 +88,12 @@ impl<'w> View<'w> {
 
     /// Those that the viewer may read.
     pub fn packs(&self) -> impl Iterator<Item = &'w Pack> {
+        *self.loans.unread.lock() = self.unread_manifests();
         self.world.packs.iter().filter(|pack| pack.kind.is_some() && self.level_in(pack) >= Level::Observer)
+    }
+
+    pub fn unread_manifests(&self) -> Vec<String> {
+        self.about().packages.list("omissions").iter().take(4).map(|why| why.as_text().into()).collect()
     }
 
     /// By id, or by its name or label if only one has that.
@@ -182,15 +193,30 @@ impl<'w> View<'w> {
 
     /// Why a document of this pack could not be had, if that is not simply because there is none.
     pub(super) fn pack_failure(&self, uuid: &Uuid) -> Option<Error> {
-        self.loans.failed.get(uuid.pack.as_ref()?).cloned()
+        let (pack, unread) = (uuid.pack.as_ref()?, self.unread_manifests());
+        let is_unknown = self.pack(pack).is_none() && !unread.is_empty();
+        let unknown = || {
+            Error::new(Code::NotFound, format!("No compendium {} is known.", text::quote(pack))).hint(unread.join(" "))
+        };
+        self.loans.failed.get(pack).cloned().or(is_unknown.then(unknown))
     }
 
     /// The top-level document of a UUID, by id.
     pub(super) fn root(&self, uuid: &Uuid) -> Option<Seen<'w>> {
+        self.root_from(uuid, true)
+    }
+
+    /// The same for one that is to be shown whole or copied, which the server is asked for sooner than the cache.
+    pub(super) fn current_root(&self, uuid: &Uuid) -> Option<Seen<'w>> {
+        self.root_from(uuid, self.loans.is_offline)
+    }
+
+    fn root_from(&self, uuid: &Uuid, trusts_cache: bool) -> Option<Seen<'w>> {
         let Some(pack_id) = &uuid.pack else { return self.get(uuid.kind?, &uuid.id) };
         let (pack, level) = self.pack(pack_id)?;
         pack.kind.filter(|kind| uuid.kind.is_none_or(|named| named == *kind))?;
-        let doc = match (self.world.shelves.get(pack_id), self.loans.held.get(&(pack_id.clone(), uuid.id.clone()))) {
+        let shelf = self.world.shelves.get(pack_id).filter(|shelf| trusts_cache || !shelf.is_from_cache);
+        let doc = match (shelf, self.loans.held.get(&(pack_id.clone(), uuid.id.clone()))) {
             (Some(shelf), _) => shelf.documents.get(&uuid.id)?,
             (None, Some(held)) => held.as_ref()?,
             (None, None) => {

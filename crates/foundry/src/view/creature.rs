@@ -47,7 +47,9 @@ impl View<'_> {
             Err(error) => error,
         };
         if let Some(uuid) = Uuid::parse(wanted).filter(|uuid| uuid.pack.is_some() && uuid.steps.is_empty()) {
-            return visit(Who::Actor(self.root(&uuid).filter(|it| it.doc.kind == Kind::Actor).ok_or_else(no_actor)?));
+            return visit(Who::Actor(
+                self.current_root(&uuid).filter(|it| it.doc.kind == Kind::Actor).ok_or_else(no_actor)?,
+            ));
         }
         if let Some(found) = self.with_token(wanted, None, loose, visit)? {
             return Ok(found);

@@ -16,7 +16,7 @@ impl View<'_> {
     pub fn document(&self, wanted: &Uuid) -> Result<Document> {
         let root = match (&wanted.pack, wanted.kind) {
             (None, Some(kind)) => self.find(kind, &wanted.id)?,
-            _ => self.root(wanted).ok_or_else(|| {
+            _ => self.current_root(wanted).ok_or_else(|| {
                 if let Some(failure) = self.pack_failure(wanted) {
                     return failure;
                 }

@@ -18,6 +18,8 @@ pub struct Ruling {
     pub uuid: Uuid,
     pub edition: Option<u16>,
     pub markdown: Arc<str>,
+    /// For a weak match, the words of the question that it does not have.
+    pub lacks: Vec<String>,
 }
 
 impl<'w> View<'w> {
@@ -46,10 +48,13 @@ impl<'w> View<'w> {
 
         let of_pack = books.iter().map(|it| Volume {
             book: it.shelf.book(),
+            weight: 1.0,
             admits: Box::new(|section| section.part.readers.contains(&it.level)),
         });
         let of_world = journals.iter().map(|(seen, book)| Volume {
             book: &book.1,
+            // Most journals are notes. One that holds rules is put first below.
+            weight: 0.6,
             admits: Box::new(|section| {
                 section.part.readers.contains(&section.part.ownership.level(&self.viewer, seen.level))
             }),
@@ -64,10 +69,10 @@ impl<'w> View<'w> {
                     .chain(self.folder_name(seen))
                     .any(|it| sounds_like_rules(&it))
             };
-            let is_on_topic = found.coverage >= 0.6 || found.is_named;
-            journal(found).is_some_and(|seen| {
-                is_on_topic && says_so(seen) || found.is_named && found.score > matches[0].score * 0.7
-            })
+            let holds_rules = |(seen, book): &(Seen<'_>, Arc<(u64, Book)>)| {
+                found.section.says_house_rule || book.1.is_amendment() || book.1.is_short() && says_so(*seen)
+            };
+            found.volume.checked_sub(books.len()).is_some_and(|at| holds_rules(&journals[at]))
         };
         // At least one place stays for the book's own rule. A book often has a rule twice, in a chapter and a glossary.
         let ordered = matches.iter().filter(is_house_rule).take((limit - 1).max(1)).chain(&matches);
@@ -78,7 +83,10 @@ impl<'w> View<'w> {
                 found.section.title.to_lowercase().trim_end_matches('s').to_owned(),
             ))
         });
-        let ruling = |found: &Match<'_>| self.ruling(found.section, books.get(found.volume).map(|it| **it), mark);
+        let ruling = |found: &Match<'_>| Ruling {
+            lacks: found.lacks(question),
+            ..self.ruling(found.section, books.get(found.volume).map(|it| **it), mark)
+        };
         Ok(ordered.take(limit).map(ruling).collect())
     }
 
@@ -119,6 +127,7 @@ impl<'w> View<'w> {
             uuid,
             edition: pack.and_then(Pack::edition),
             markdown,
+            lacks: Vec::new(),
         }
     }
 

@@ -125,6 +125,7 @@ fn about(reply: &Json<'_>, edition: &str) -> About {
     About {
         generation: reply.number("release.generation").or_else(stated).unwrap_or(0.0) as u32,
         packages: packages.into_owned(),
+        losses: Vec::new(),
         id: reply.text("world.id").into(),
         title: reply.text("world.title").into(),
         description: reply.text("world.description").into(),

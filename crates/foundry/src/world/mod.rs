@@ -65,6 +65,8 @@ pub struct About {
     pub system: System,
     /// The parts of the download that describe its packages: `system`, `modules`, `packageWarnings` and the updates.
     pub packages: Json<'static>,
+    /// What a world on disk may lack, which every answer says.
+    pub losses: Vec<String>,
 }
 
 impl World {

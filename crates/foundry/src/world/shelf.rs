@@ -13,6 +13,7 @@ pub struct Shelf {
     pub documents: Collection,
     /// Another one each time that any pack is loaded.
     pub serial: u64,
+    pub is_from_cache: bool,
     book: OnceLock<Book>,
 }
 
@@ -26,7 +27,12 @@ impl Shelf {
         let all: Vec<_> = documents.iter().cloned().collect();
         documents.adopt(Index::of_text(&all, true), &all);
         pack(&all);
-        Ok(Self { documents, serial: SERIALS.fetch_add(1, Ordering::Relaxed), book: OnceLock::new() })
+        Ok(Self {
+            documents,
+            serial: SERIALS.fetch_add(1, Ordering::Relaxed),
+            is_from_cache: false,
+            book: OnceLock::new(),
+        })
     }
 
     pub fn book(&self) -> &Book {

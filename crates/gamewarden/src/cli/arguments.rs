@@ -51,6 +51,9 @@ pub fn collect(definition: &Definition, matches: &ArgMatches) -> Arguments {
                 .map(|word| as_typed(word))
                 .flat_map(|it| it.as_array().cloned().unwrap_or(vec![it]))
                 .collect(),
+            (Some("array"), text) if definition.spec.positional == Some(name) => {
+                text.split(',').map(str::trim).collect()
+            }
             (Some("array"), _) => words.into(),
             (Some("string"), text) => text.into(),
             (Some("object"), text) if !text.trim_start().starts_with('{') => {

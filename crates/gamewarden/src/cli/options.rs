@@ -43,7 +43,10 @@ impl<'a> Options<'a> {
             (None, _) => Vec::from_iter(is_configured.then(|| foundry::TOOLSET.into())),
         };
         let enabled = Vec::from_iter(self.config.enables_foundry_writes().then(|| foundry::WRITES.into()));
-        let scope = Scope { toolsets, read_only: self.flags.get_flag("read-only"), enabled };
+        let frozen = Vec::from_iter(
+            foundry.iter().filter_map(|it| Some((foundry::TOOLSET.into(), it.source.writable().err()?))),
+        );
+        let scope = Scope { toolsets, frozen, read_only: self.flags.get_flag("read-only"), enabled };
         let session = if front_end == FrontEnd::Stdio { secret::random::<16>() } else { String::new() };
         Profile { front_end, session, scope, foundry, desktop: Desktop::of_this_process() }
     }

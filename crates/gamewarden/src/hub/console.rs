@@ -139,7 +139,7 @@ impl Host for Hub {
                 )
                 .hint("Start that assistant, or run `gamewarden dashboard` with the login.")
             })?;
-            let scope = Scope { enabled: vec![gamewarden_foundry::WRITES.into()], ..self.scope() };
+            let scope = Scope { enabled: vec![gamewarden_foundry::WRITES.into()], frozen: Vec::new(), ..self.scope() };
             let identity = Identity {
                 name: "Dashboard".into(),
                 session: String::new(),

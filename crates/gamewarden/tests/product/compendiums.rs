@@ -95,6 +95,12 @@ fn a_pack_is_downloaded_again_only_when_it_may_have_changed() {
     assert_eq!(downloads_for(&server, "jute"), 1);
 
     let mut mcp = user.mcp(&[]);
+    assert_eq!(downloads_for(&server, "jute"), 0);
+    server.state().packs.get_mut("dnd5e.items").unwrap()[2]["system"] = text("flax");
+    assert_eq!(
+        mcp.call("get_document", json!({"uuid": "Compendium.dnd5e.items.Item.packSack00000000"}))["text"],
+        "flax"
+    );
     let mut edit = update("Item", "", json!({"_id": "packSack00000000", "system": text("hemp")}));
     edit["operation"]["pack"] = "dnd5e.items".into();
     server.modify(&edit);

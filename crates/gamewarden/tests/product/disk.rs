@@ -14,7 +14,7 @@ fn save(root: &Path, path: &str, lines: &[Value]) {
 
 #[test]
 fn an_old_world_is_found_read_and_followed_but_never_written() {
-    let user = User::new().with("FOUNDRY_WORLD", "\"My Foundry\"").with("FOUNDRY_WRITE_ENABLED", "true");
+    let user = User::new().with("FOUNDRY_WORLD", "\"My Foundry\"");
     let data = user.home().join("My Foundry/Data");
     let ogre = |hp: u8| json!({"_id": "ogre", "name": "Ogre", "type": "npc", "data": {"attributes": {"hp": {"value": hp, "max": 59}}}, "permission": {"default": 2}});
     save(

@@ -43,6 +43,20 @@ fn house_rules_come_first_and_the_edition_follows_the_world() {
             && zap["note"].as_str().unwrap().contains("from 2014")
     );
     assert!(mcp.call(TOOL, json!({"query": "how do lightsabers work?"}))["note"].as_str().unwrap().contains("No rule"));
+    assert!(
+        mcp.call(TOOL, json!({"query": "what does banana zap do"}))["note"]
+            .as_str()
+            .unwrap()
+            .contains("lacks \"banana\"")
+    );
+    for (content, title) in [("## Naps\n\nThe mayor naps.", "Naps"), ("House rule: a nap heals.", "Notes")] {
+        mcp.call(
+            "create_journal_entry",
+            json!({"name": "Session 4", "pages": [{"name": "Notes", "content": content}]}),
+        );
+        let first = mcp.call(TOOL, json!({"query": "naps"}))["sections"][0].take();
+        assert_eq!((&first["title"], first["edition"].is_null()), (&json!(title), title == "Notes"));
+    }
     assert!(mcp.error(TOOL, json!({"query": "zap", "system": "Pathfinder"})).contains("plays dnd5e"));
 
     let pages = json!([{"name": "Fights", "content": "Wrestling costs a coin.\n\n> **Secret**\n>\n> ## Bribes\n>\n> Referees take them."}]);

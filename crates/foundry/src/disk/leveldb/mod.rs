@@ -20,6 +20,8 @@ const ATTEMPTS: usize = 5;
 /// The newest value of each key.
 #[derive(Default)]
 pub struct Records {
+    /// The log that the manifest names, if that is not there. Packs are often shipped so.
+    pub lost_log: Option<PathBuf>,
     buffers: Vec<Vec<u8>>,
     newest: foldhash::HashMap<Box<[u8]>, Version>,
 }
@@ -64,6 +66,7 @@ pub fn read(folder: &Path) -> Result<Records, Damage> {
 /// What the manifest says that the database consists of.
 #[derive(Clone, Default, PartialEq)]
 struct Files {
+    manifest: PathBuf,
     /// By level and number.
     tables: BTreeSet<(u64, u64)>,
     first_log: u64,
@@ -77,7 +80,8 @@ impl Files {
         if name.strip_prefix("MANIFEST-").is_none_or(|number| number.parse::<u64>().is_err()) {
             return Err(Damage::new(&current, "it does not name a manifest"));
         }
-        let (path, mut files, mut is_whole) = (folder.join(name), Self::default(), false);
+        let path = folder.join(name);
+        let (mut files, mut is_whole) = (Self { manifest: path.clone(), ..Self::default() }, false);
         let edits = log::records(&content(&path)?, |edit| files.apply(Bytes(&edit), &mut is_whole));
         edits.filter(|()| is_whole).map(|()| files).ok_or_else(|| Damage::garbled(&path))
     }
@@ -110,16 +114,21 @@ impl Files {
             let path = old_name.unwrap_or_else(|| folder.join(format!("{number:06}.ldb")));
             table::read(&content(&path)?, &mut records).ok_or_else(|| Damage::garbled(&path))?;
         }
-        let is_current = |path: &PathBuf| {
-            let number = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".log")?.parse::<u64>().ok());
-            number.is_some_and(|number| number >= self.first_log || number == self.previous_log)
-        };
-        for path in fs::read_dir(folder)
-            .map_err(|error| Damage::new(folder, error))?
-            .flatten()
-            .map(|it| it.path())
-            .filter(is_current)
-        {
+        let listing: Vec<_> =
+            fs::read_dir(folder).map_err(|error| Damage::new(folder, error))?.flatten().map(|it| it.path()).collect();
+        let number = |path: &Path, ending: &str| path.file_name()?.to_str()?.strip_suffix(ending)?.parse::<u64>().ok();
+        if listing.iter().all(|path| number(path, ".log") != Some(self.first_log)) {
+            // A log goes only once the manifest lists the table that replaces it, so the manifest has lost its end.
+            let is_unlisted =
+                |table: u64| table > self.first_log && self.tables.iter().all(|(_, listed)| *listed != table);
+            if listing.iter().filter_map(|path| number(path, ".ldb")).any(is_unlisted) {
+                return Err(Damage::garbled(&self.manifest));
+            }
+            records.lost_log = (self.first_log > 0).then(|| folder.join(format!("{:06}.log", self.first_log)));
+        }
+        let is_current =
+            |path: &PathBuf| number(path, ".log").is_some_and(|it| it >= self.first_log || it == self.previous_log);
+        for path in listing.into_iter().filter(is_current) {
             log::records(&content(&path)?, |batch| log::apply(batch, &mut records))
                 .ok_or_else(|| Damage::garbled(&path))?;
         }
