@@ -72,7 +72,7 @@ impl<'w> View<'w> {
             let holds_rules = |(seen, book): &(Seen<'_>, Arc<(u64, Book)>)| {
                 found.section.says_house_rule || book.1.is_amendment() || book.1.is_short() && says_so(*seen)
             };
-            found.volume.checked_sub(books.len()).is_some_and(|at| holds_rules(&journals[at]))
+            found.answers && found.volume.checked_sub(books.len()).is_some_and(|at| holds_rules(&journals[at]))
         };
         // At least one place stays for the book's own rule. A book often has a rule twice, in a chapter and a glossary.
         let ordered = matches.iter().filter(is_house_rule).take((limit - 1).max(1)).chain(&matches);

@@ -11,7 +11,7 @@ const TOOL: &str = "lookup_rule";
 fn house_rules_come_first_and_the_edition_follows_the_world() {
     let book = |id: &str, year: u16| {
         let html = format!(
-            "<p>Intro.</p><h2>Wrestling</h2><p>Seize a foe, as of {year}.</p><h3>Escape</h3><p>Wriggle.</p><h2>Naps</h2><p>Lie down.</p>"
+            "<p>Intro.</p><h2>Tussling</h2><p>Seize a foe, as of {year}.</p><h3>Escape</h3><p>Wriggle.</p><h2>Naps</h2><p>Lie down.</p>"
         );
         journal(id, "Combat", vec![page("pageMoves0000000", "Moves", &html)])
     };
@@ -31,11 +31,11 @@ fn house_rules_come_first_and_the_edition_follows_the_world() {
     ];
     let (_server, user) = with_packs(world, packs);
     let (mut mcp, mut player) = (user.mcp(&[]), user.mcp(&["--as-user", "Player One"]));
-    let question = json!({"query": "How do I wrestle?"});
+    let question = json!({"query": "How do I tussle?"});
     let first = mcp.call(TOOL, question.clone())["sections"][0].take();
     assert_eq!(first["text"], "Seize a foe, as of 2014.\n\n### Escape\n\nWriggle.");
     assert_eq!(first["uuid"], "Compendium.dnd5e.rules.JournalEntry.book201400000000.JournalEntryPage.pageMoves0000000");
-    let modern = mcp.call(TOOL, json!({"query": "wrestling", "edition": 2024})).to_string();
+    let modern = mcp.call(TOOL, json!({"query": "tussling", "edition": 2024})).to_string();
     assert!(modern.contains("as of 2024") && !modern.contains("2014"), "{modern}");
     let zap = mcp.call(TOOL, json!({"query": "what does zap do", "system": "D&D 5e (2024)"}));
     assert!(
@@ -59,13 +59,13 @@ fn house_rules_come_first_and_the_edition_follows_the_world() {
     }
     assert!(mcp.error(TOOL, json!({"query": "zap", "system": "Pathfinder"})).contains("plays dnd5e"));
 
-    let pages = json!([{"name": "Fights", "content": "Wrestling costs a coin.\n\n> **Secret**\n>\n> ## Bribes\n>\n> Referees take them."}]);
+    let pages = json!([{"name": "Fights", "content": "Tussling costs a coin.\n\n> **Secret**\n>\n> ## Bribes\n>\n> Referees take them."}]);
     mcp.call("create_journal_entry", json!({"name": "Our rulings", "pages": pages, "visibility": "observer"}));
     for (mcp, is_gm) in [(&mut mcp, true), (&mut player, false)] {
         let answer = mcp.call(TOOL, question.clone());
         assert_eq!(
             (&column(&answer["sections"], "title")[..2], answer.to_string().contains("Referees")),
-            (&["Fights", "Wrestling"][..], is_gm)
+            (&["Fights", "Tussling"][..], is_gm)
         );
         assert_eq!(mcp.call(TOOL, json!({"query": "referees"}))["sections"][0].is_object(), is_gm);
     }
@@ -89,4 +89,18 @@ fn prompts_name_only_real_tools_and_quote_their_arguments() {
         );
     }
     assert!(mcp.request("prompts/get", json!({"name": "nothing"}))["error"].is_object());
+}
+
+#[test]
+fn everyday_words_find_the_books_own_and_a_slight_house_rule_stays_behind() {
+    let html = "<h2>Surprise</h2><p>Lose a turn.</p><h2>Nightsight</h2><p>Grey.</p><h2>Ferries</h2><p>Pay a toll by the mile.</p>";
+    let mut world = demo();
+    let slight = page("pageSlight000000", "Bridges", "<p>House rule: trolls want a toll.</p>");
+    push(&mut world["journal"], journal("slightRule000000", "Notes", vec![slight]));
+    let book = journal("book202400000000", "Book", vec![page("pageMoves0000000", "Moves", html)]);
+    let (_server, user) = with_packs(world, vec![("dnd5e.content24", "JournalEntry", vec![book])]);
+    let mut mcp = user.mcp(&[]);
+    for (query, title) in [("we ambush", "Surprise"), ("night sight", "Nightsight"), ("toll by the mile", "Ferries")] {
+        assert_eq!(mcp.call(TOOL, json!({"query": query}))["sections"][0]["title"], title);
+    }
 }
