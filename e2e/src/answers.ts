@@ -33,3 +33,15 @@ export interface Journal {
   pages: (Named & { markdown: string })[];
   nextCursor?: string;
 }
+
+export interface Job {
+  id: string;
+  state: string;
+  progress: string;
+  currentStep?: { id: string; state: string };
+}
+
+export interface JobDetail {
+  job: Job;
+  steps: { result?: { total?: number } }[];
+}

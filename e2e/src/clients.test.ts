@@ -38,6 +38,14 @@ const CALLS: Record<string, [Record<string, unknown>, RegExp]> = {
   search_logs: [{ query: "does not" }, /total: 1/],
   search_world: [{ query: "owlbare" }, /Owlbear/],
   wait_for_events: [{ timeoutSeconds: 0 }, /cursor: \d+/],
+  wait: [{ seconds: 0 }, /waited: 0/],
+  start_job: [{ name: "Nap", steps: [{ tool: "wait", args: { seconds: 600 } }] }, /running/],
+  pause_job: [{ id: "Nap" }, /paused/],
+  update_job: [{ id: "Nap", action: "append", steps: [{ tool: "get_users" }] }, /0\/2/],
+  resume_job: [{ id: "Nap" }, /running/],
+  get_job: [{ id: "Nap" }, /s2 get_users: queued/],
+  cancel_job: [{ id: "Nap" }, /cancelled/],
+  list_jobs: [{}, /"Nap": cancelled/],
 };
 
 function withLog(user: User): User {
@@ -73,7 +81,7 @@ for (const options of [{ build: "13.348" }, { build: "14.365" }, { build: "14.36
         const { tools } = await client.listTools();
         assert.deepEqual(
           tools.map((tool) => tool.name),
-          Object.keys(CALLS),
+          Object.keys(CALLS).toSorted(),
         );
         for (const [name, [args, expected]] of Object.entries(CALLS)) {
           assert.match((await call(client, name, args)).asText, expected);

@@ -87,7 +87,7 @@ test("the page is shut until its link is used, and the link works once", async (
 });
 
 test("the policy editor saves rules and limits, keeps comments, and refuses a mistake", async () => {
-  await page.keyboard.press("3");
+  await page.keyboard.press("4");
   const rule = page
     .getByRole("listitem")
     .filter({ has: page.getByRole("radiogroup", { name: "foundry.write", exact: true }) });
@@ -179,6 +179,37 @@ test("a button takes a write back, unless someone has changed the same field", a
   await undo("Goblin: HP 7 → 2");
   await see("was left at 2, and is now 6");
   await editor.modify("Actor", "update", { updates: [{ _id: id, "system.attributes.hp.value": 2 }] });
+});
+
+test("a job is watched, paused, resumed, repaired and cancelled", async () => {
+  await visit("Jobs");
+  await see("No jobs");
+  const steps = [
+    { id: "roll", tool: "roll_dice", args: { formula: "30 + 3" } },
+    { tool: TOOL, args: { actorId: "Ogre", patch: { "attributes.hp.value": "{{roll.total}}" } }, note: "<b>Ouch</b>" },
+    { tool: "get_journal", args: { journalId: "No such journal" } },
+    { tool: "wait", args: { seconds: 600 } },
+  ];
+  await call(client, "start_job", { name: "Rockfall", steps });
+  await see("Waiting for approval");
+  await press("Pause");
+  await see("Paused in the dashboard");
+  assert.equal(await page.title(), "Gamewarden");
+  await press("Resume");
+  await visit("Approvals");
+  await see("Ogre: HP 59 → 33");
+  await press("Approve once");
+  await visit("Jobs");
+  await see("Step s2 failed");
+  await press("Show steps");
+  await page.getByText("<b>Ouch</b>").click();
+  await see("{{roll.total}}");
+  await look("jobs");
+  await press("Skip");
+  await see("3/4 steps");
+  await press("Cancel");
+  await see("cancelled: Cancelled in the dashboard");
+  assert.equal(await editor.hp("Ogre"), 33);
 });
 
 test("the HTTP server starts and stops, and its endpoint and token are copied apart", async () => {

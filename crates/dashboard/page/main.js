@@ -4,9 +4,10 @@ import * as approvals from "./approvals.js";
 import * as connections from "./connections.js";
 import { attempt, byId, fill, h } from "./dom.js";
 import { ask, SignedOut, signInFromLink, signOut, words } from "./hub.js";
+import * as jobs from "./jobs.js";
 import * as policy from "./policy.js";
 
-const VIEWS = { approvals, activity, policy, connections };
+const VIEWS = { approvals, activity, jobs, policy, connections };
 const THEMES = ["auto", "light", "dark"];
 
 /** @type {import("./hub.js").State | null} Null while signed out. */

@@ -13,7 +13,11 @@ use axum::{
     response::{IntoResponse, Response},
     routing::post,
 };
-use gamewarden_engine::{activity::Filter, policy::Edit};
+use gamewarden_engine::{
+    activity::Filter,
+    jobs::{Repair, Selection, Who},
+    policy::Edit,
+};
 use gamewarden_op::{Choice, Code, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -31,6 +35,9 @@ pub fn routes(site: &Site) -> Router {
         .route("/api/revoke", post(revoke))
         .route("/api/activity", post(activity))
         .route("/api/undo", post(undo))
+        .route("/api/jobs", post(jobs))
+        .route("/api/job", post(job))
+        .route("/api/steer", post(steer))
         .route("/api/policy", post(policy))
         .route("/api/edit", post(edit))
         .route("/api/http", post(http))
@@ -70,6 +77,7 @@ async fn state(State(site): State<Site>, headers: HeaderMap, Json(known): Json<S
             "fault": policy.fault,
             "policyVersion": fingerprint(&format!("{}{:?}", policy.text, site.host.scope())),
             "activityVersion": format!("{}.{}", std::process::id(), engine.activity.revision()),
+            "jobsVersion": format!("{}.{}", std::process::id(), engine.jobs.revision()),
         });
         let version = fingerprint(&state.to_string());
         if version != known || started.elapsed() > LONGEST_POLL {
@@ -100,6 +108,35 @@ async fn activity(State(site): State<Site>, Json(filter): Json<Filter>) -> Respo
 
 async fn undo(State(site): State<Site>, Json(entry): Json<i64>) -> Response {
     respond(site.host.undo(entry).await)
+}
+
+async fn jobs(State(site): State<Site>, Json(cursor): Json<Option<String>>) -> Response {
+    respond(site.host.engine().jobs.list(Who::Dashboard, true, cursor.as_deref(), 20))
+}
+
+async fn job(State(site): State<Site>, Json(selection): Json<Selection>) -> Response {
+    respond(site.host.engine().jobs.detail(Who::Dashboard, &selection))
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "action", content = "id", rename_all = "snake_case")]
+enum Steer {
+    Pause(String),
+    Resume(String),
+    Cancel(String),
+    Retry(String),
+    Skip(String),
+}
+
+async fn steer(State(site): State<Site>, Json(steer): Json<Steer>) -> Response {
+    let (engine, who) = (site.host.engine(), Who::Dashboard);
+    respond(match steer {
+        Steer::Pause(id) => engine.pause_job(who, &id).await,
+        Steer::Resume(id) => engine.resume_job(who, &id),
+        Steer::Cancel(id) => engine.cancel_job(who, &id).await,
+        Steer::Retry(id) => engine.update_job(who, &id, Repair::Retry, Vec::new(), true),
+        Steer::Skip(id) => engine.update_job(who, &id, Repair::Skip, Vec::new(), true),
+    })
 }
 
 async fn policy(State(site): State<Site>) -> Response {

@@ -8,7 +8,7 @@ macro_rules! asset {
     };
 }
 
-const ASSETS: [(&str, &str, &str); 10] = [
+const ASSETS: [(&str, &str, &str); 11] = [
     ("/", "text/html; charset=utf-8", include_str!("../page/index.html")),
     asset!("style.css", "text/css"),
     asset!("icon.svg", "image/svg+xml"),
@@ -17,6 +17,7 @@ const ASSETS: [(&str, &str, &str); 10] = [
     asset!("dom.js", "text/javascript"),
     asset!("approvals.js", "text/javascript"),
     asset!("activity.js", "text/javascript"),
+    asset!("jobs.js", "text/javascript"),
     asset!("policy.js", "text/javascript"),
     asset!("connections.js", "text/javascript"),
 ];

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use gamewarden_op::{Arguments, Definition, Plan, Result};
+use gamewarden_op::{Answer, Arguments, Definition, Plan, Result};
 
 use crate::{
     Caller,
@@ -14,6 +14,8 @@ pub struct Call {
     pub toolset: &'static str,
     pub definition: &'static Definition,
     pub arguments: Arguments,
+    /// The job that it is a step of. Its approval is then that job's alone.
+    pub job: Option<i64>,
 }
 
 impl Call {
@@ -23,7 +25,14 @@ impl Call {
 
     /// The same caller and tool, and the same arguments in any order.
     pub fn repeats(&self, other: &Self) -> bool {
-        self.caller.is(&other.caller) && self.tool() == other.tool() && self.arguments == other.arguments
+        self.caller.is(&other.caller)
+            && (self.job, self.tool()) == (other.job, other.tool())
+            && self.arguments == other.arguments
+    }
+
+    /// Later steps may need any part of a step's result.
+    pub fn bounded(&self, answer: Answer) -> Result<Answer> {
+        if self.job.is_some() { Ok(answer) } else { answer.bounded() }
     }
 
     pub fn verdict(&self, policy: &Policy) -> Result<Verdict> {

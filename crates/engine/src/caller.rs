@@ -41,6 +41,10 @@ pub struct Caller {
     pub patient: bool,
     /// A person at the dashboard, whose click is the approval that `ask` wants.
     pub is_person: bool,
+    /// A person's own commands, which reach every caller's jobs.
+    pub oversees_jobs: bool,
+    /// What a later hub needs to make this caller again, with no secret in it.
+    pub recipe: String,
     /// Tells the person at this caller's desktop that the named tool waits for approval.
     pub alert: Box<dyn Fn(&str) + Send + Sync>,
 }

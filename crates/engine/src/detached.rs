@@ -23,6 +23,18 @@ pub struct Run {
     pub stage: watch::Sender<Stage>,
 }
 
+impl Run {
+    pub async fn outcome(&self) -> Result<Answer> {
+        let mut stages = self.stage.subscribe();
+        loop {
+            if let Stage::Done(outcome, _) = &*stages.borrow_and_update() {
+                return outcome.clone();
+            }
+            _ = stages.changed().await;
+        }
+    }
+}
+
 /// The runs whose callers were told to come back. Any other identical call is a new one.
 #[derive(Default)]
 pub struct Parked(Mutex<Vec<Arc<Run>>>);

@@ -10,6 +10,7 @@ use crate::{
     activity::Activity,
     approvals::{Attention, Queue},
     detached::Parked,
+    jobs::Jobs,
     policy::PolicyFile,
 };
 
@@ -18,6 +19,7 @@ pub struct Engine {
     pub catalogue: &'static Catalogue,
     pub policy: Arc<PolicyFile>,
     pub activity: Arc<Activity>,
+    pub jobs: Jobs,
     /// How long a call waits for an approval. The rest of its time is for doing what was approved.
     pub patience: Duration,
     pub(crate) queue: Mutex<Queue>,
@@ -38,6 +40,7 @@ impl Engine {
             patience: CALL_LIMIT - Duration::from_secs(2),
             queue: Mutex::new(Queue::new(activity.clone())),
             activity,
+            jobs: Jobs::new(home),
             attention: Mutex::default(),
             parked: Parked::default(),
             changes: watch::Sender::default(),
@@ -50,16 +53,21 @@ impl Engine {
         _ = tokio::time::timeout(PolicyFile::POLL, self.changes.subscribe().changed()).await;
     }
 
-    /// Whether something would be lost with the hub: a request, its answer, or a write.
+    /// Whether something would be lost with the hub: a request, its answer, a write, or a job's step.
     pub fn is_busy(&self) -> bool {
-        self.writes.receiver_count() > 0 || !self.queue().is_empty()
+        self.writes.receiver_count() > 0 || self.jobs.running() > 0 || !self.queue().is_empty()
     }
 
     /// Gives the writes under way a moment to end, and puts the log on disk.
     pub async fn close(&self) {
+        self.jobs.halt_all("The hub was stopped.");
         self.queue().shut();
         self.changes.send_replace(());
-        _ = tokio::time::timeout(Duration::from_secs(2), self.writes.closed()).await;
+        _ = tokio::time::timeout(
+            Duration::from_secs(2),
+            futures_util::future::join(self.writes.closed(), self.jobs.stopped(None)),
+        )
+        .await;
         self.activity.flush().await;
     }
 }

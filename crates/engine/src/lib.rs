@@ -5,14 +5,17 @@ pub mod approvals;
 mod call;
 mod caller;
 mod catalogue;
+mod database;
 mod detached;
 mod engine;
 pub mod files;
+pub mod jobs;
 mod pipeline;
 pub mod policy;
 mod rates;
 mod subscriptions;
 mod validate;
+mod words;
 
 pub use caller::{Caller, Identity, Scope};
 pub use catalogue::Catalogue;

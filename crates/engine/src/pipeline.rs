@@ -10,30 +10,43 @@ use tokio::{
 };
 
 use crate::{
-    Caller, Engine,
+    Caller, Engine, Seat,
     activity::{Decision, Kind, Record},
     approvals::Admission,
     call::Call,
     detached::{Run, Stage},
+    jobs::{self, Errand},
     validate::validate,
 };
 
 /// No call holds a client for longer: most give up at 60 s.
 pub const CALL_LIMIT: Duration = Duration::from_secs(45);
+const NO_LIMIT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 impl Engine {
     /// The only way to run an operation. Whatever comes of it is logged.
     pub async fn call(
         self: &Arc<Self>,
         caller: &Arc<Caller>,
-        mut request: Request,
+        request: Request,
         progress: Option<ProgressSink>,
     ) -> Result<Answer> {
+        self.call_as(caller, request, progress, None).await
+    }
+
+    /// A job's step holds no client. So it has no time limit, its result stays whole, and it acts in turn with other steps.
+    pub(crate) async fn call_as(
+        self: &Arc<Self>,
+        caller: &Arc<Caller>,
+        mut request: Request,
+        progress: Option<ProgressSink>,
+        step: Option<&Errand<'_>>,
+    ) -> Result<Answer> {
         request.client = request.client.map(|name| text::one_line(&text::clip(&name, 60)));
-        let is_write = self.catalogue.effect(&request.name) == Some(Effect::Write);
+        let is_write = matches!(self.catalogue.effect(&request.name), Some(Effect::Write | Effect::Indirect));
         let mut record =
             Record::begin(&self.activity, caller, &request, if is_write { Kind::Write } else { Kind::Read });
-        let outcome = self.pass(caller, request, progress, &mut record).await;
+        let outcome = self.pass(caller, request, progress, step, &mut record).await;
         record.end(&outcome);
         outcome
     }
@@ -44,6 +57,7 @@ impl Engine {
         caller: &Arc<Caller>,
         request: Request,
         progress: Option<ProgressSink>,
+        step: Option<&Errand<'_>>,
         record: &mut Record,
     ) -> Result<Answer> {
         let started = Instant::now();
@@ -53,17 +67,23 @@ impl Engine {
         let mut policy = self.policy.current();
         let mut verdict = policy.decide(&caller.scope, toolset.name, spec)?;
         let arguments = validate(definition, request.arguments)?;
-        let client = request.client;
-        let call = Arc::new(Call { caller: caller.clone(), client, toolset: toolset.name, definition, arguments });
+        let (client, job) = (request.client, step.map(Errand::job));
+        let call = Arc::new(Call { caller: caller.clone(), client, toolset: toolset.name, definition, arguments, job });
         let elicit = request.can_elicit && policy.elicits();
         if let Some(run) = self.parked.find(&call) {
             record.decide(Decision::Repeat, None);
             return self.parked.wait(&run, started + self.patience, elicit).await;
         }
 
-        let mut waited = None;
+        let services = match toolset.name {
+            jobs::TOOLSET => {
+                Arc::new(jobs::services(Seat { engine: self.clone(), caller: caller.clone() }, job.is_some()))
+            }
+            _ => caller.services.clone(),
+        };
+        let (mut waited, mut lane) = (None, None);
         let (cx, plan, prepared) = loop {
-            let mut cx = Context::new(caller.services.clone(), progress.clone(), caller.patient);
+            let mut cx = Context::new(services.clone(), progress.clone(), caller.patient || job.is_some());
             cx.limits = verdict.limits.clone();
             cx.history = (!spec.follows.is_empty()).then(|| self.activity.history_of(&caller.identity));
             let capped = verdict.capped(definition, &call.arguments)?;
@@ -75,11 +95,18 @@ impl Engine {
             plan.obstacle.take().map_or(Ok(()), Err)?;
             if plan.is_dry_run {
                 record.rehearse();
-                return in_time(&call, started, prepared(&cx)).await?.bounded();
+                return call.bounded(in_time(&call, started, prepared(&cx)).await?);
             }
 
+            let needs_lane = job.is_some() && (spec.effect == Effect::Write || plan.needs_write());
+            if needs_lane && lane.is_none() {
+                lane = self.jobs.lane(toolset.name).try_lock_owned().ok();
+            }
+            if needs_lane && lane.is_none() {
+                drop(prepared);
+                lane = Some(self.jobs.lane(toolset.name).lock_owned().await);
             // A write may have waited for its game, and the policy of this moment is the one that counts.
-            if spec.effect == Effect::Read || Arc::ptr_eq(&policy, &self.policy.current()) {
+            } else if spec.effect == Effect::Read || Arc::ptr_eq(&policy, &self.policy.current()) {
                 let admission = self.queue().admit(&call, &verdict, &plan, waited.as_ref())?;
                 let (ticket, is_new) = match admission {
                     Admission::Granted(decision, approval) => {
@@ -93,16 +120,20 @@ impl Engine {
                     Admission::Asked(ticket) => (ticket, true),
                     Admission::StillAsked(ticket) => (ticket, false),
                 };
-                drop(prepared);
+                drop((prepared, lane.take()));
                 record.decide(Decision::Awaiting, Some(ticket.id.clone()));
                 if is_new {
                     record.ask();
                     self.alert(&ticket);
                 }
-                cx.progress(format!("Waiting for approval of request {}: see `gamewarden approvals`", ticket.id));
-                let answered = timeout_at(started + self.patience, self.wait_on(&ticket, &policy));
-                if elicit || answered.await.is_err() {
-                    return Err(ticket.awaited(elicit));
+                let waiting = format!("Waiting for approval of request {}: see `gamewarden approvals`", ticket.id);
+                if let Some(step) = step {
+                    step.waits(&waiting, self.wait_on(&ticket, &policy)).await?;
+                } else {
+                    cx.progress(waiting);
+                    if elicit || timeout_at(started + self.patience, self.wait_on(&ticket, &policy)).await.is_err() {
+                        return Err(ticket.awaited(elicit));
+                    }
                 }
                 waited = Some(ticket);
             }
@@ -111,9 +142,13 @@ impl Engine {
         };
 
         if spec.effect != Effect::Write && !plan.needs_write() {
-            return in_time(&call, started, prepared(&cx)).await?.bounded();
+            return call.bounded(in_time(&call, started, prepared(&cx)).await?);
         }
+        step.map_or(Ok(()), Errand::commit)?;
         let run = self.start_write(call, cx, plan, prepared, record.take());
+        if step.is_some() {
+            return run.outcome().await;
+        }
         self.parked.wait(&run, started + CALL_LIMIT - Duration::from_millis(500), elicit).await
     }
 
@@ -130,8 +165,9 @@ impl Engine {
         cx.confirm = Some(self.confirm_for(&run));
         let (running, under_way) = (run.clone(), self.writes.subscribe());
         tokio::spawn(async move {
-            let outcome =
-                record.write(plan, cx, async |cx| guarded(&running.call, prepared(cx)).await?.bounded()).await;
+            let outcome = record
+                .write(plan, cx, async |cx| running.call.bounded(guarded(&running.call, prepared(cx)).await?))
+                .await;
             running.stage.send_replace(Stage::Done(outcome, Instant::now()));
             drop(under_way);
         });
@@ -179,7 +215,8 @@ fn one_to_a_line(preview: &[String]) -> Vec<String> {
 }
 
 async fn in_time<T>(call: &Call, started: Instant, work: impl Future<Output = Result<T>>) -> Result<T> {
-    timeout_at(started + CALL_LIMIT, guarded(call, work)).await.unwrap_or_else(|_| {
+    let limit = if call.job.is_some() { NO_LIMIT } else { CALL_LIMIT };
+    timeout_at(started + limit, guarded(call, work)).await.unwrap_or_else(|_| {
         Err(Error::new(Code::Timeout, format!("{} took over {} s.", call.tool(), CALL_LIMIT.as_secs()))
             .hint("Loading goes on in the background; try again shortly."))
     })

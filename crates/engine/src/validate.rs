@@ -5,11 +5,20 @@ use serde_json::Value;
 
 /// Names, queries and paths are far below these. A parameter for prose states its own length.
 const LONGEST_STRING: usize = 2_000;
-const LONGEST_LIST: usize = 200;
+const LONGEST_LIST: u64 = 200;
 /// As JSON. A person may have to read all of it.
 pub const LARGEST_ARGUMENTS: usize = 256 << 10;
 
-pub fn validate(definition: &Definition, mut arguments: Arguments) -> Result<Arguments> {
+pub fn validate(definition: &Definition, arguments: Arguments) -> Result<Arguments> {
+    validate_partly(definition, arguments, |_| true)
+}
+
+/// Of a value that is not final yet, only its name is checked.
+pub fn validate_partly(
+    definition: &Definition,
+    mut arguments: Arguments,
+    is_final: impl Fn(&Value) -> bool,
+) -> Result<Arguments> {
     if !Budget::new(LARGEST_ARGUMENTS).spend(&arguments) {
         return Err(Error::invalid(format!("The arguments are over {} KiB.", LARGEST_ARGUMENTS >> 10))
             .hint("Send less at a time."));
@@ -20,8 +29,10 @@ pub fn validate(definition: &Definition, mut arguments: Arguments) -> Result<Arg
         let Some((_, schema)) = definition.parameters().find(|(known, _)| *known == name) else {
             return Err(unknown_parameter(definition, name));
         };
-        check(schema, value)
-            .map_err(|wanted| Error::invalid(format!("`{name}` must be {wanted}.")).hint(describe(name, schema)))?;
+        if is_final(value) {
+            check(schema, value)
+                .map_err(|wanted| Error::invalid(format!("`{name}` must be {wanted}.")).hint(describe(name, schema)))?;
+        }
     }
     match definition.parameters().find(|(name, _)| !arguments.contains_key(*name) && definition.requires(name)) {
         Some((name, schema)) => Err(Error::invalid(format!("`{name}` is missing.")).hint(describe(name, schema))),
@@ -46,6 +57,7 @@ fn unknown_parameter(definition: &Definition, name: &str) -> Error {
 /// On a mismatch, says what was wanted. A number written as `10.0` or `"10"` is made plain.
 fn check(schema: &Value, value: &mut Value) -> Result<(), String> {
     let require = |holds: bool, wanted: &str| if holds { Ok(()) } else { Err(wanted.to_owned()) };
+    let longest_list = || schema["maxItems"].as_u64().unwrap_or(LONGEST_LIST);
     match (schema["type"].as_str().unwrap_or_default(), &mut *value) {
         ("string", Value::String(text)) => match (schema["enum"].as_array(), schema["maxLength"].as_u64()) {
             (Some(choices), _) => {
@@ -83,11 +95,11 @@ fn check(schema: &Value, value: &mut Value) -> Result<(), String> {
             })
         }
         ("object", other) => require(other.is_object(), "an object"),
-        ("array", Value::Array(items)) if items.len() <= LONGEST_LIST => items
+        ("array", Value::Array(items)) if items.len() as u64 <= longest_list() => items
             .iter_mut()
             .try_for_each(|item| check(&schema["items"], item))
             .map_err(|wanted| format!("a list, each item {wanted}")),
-        ("array", _) => Err(format!("a list of at most {LONGEST_LIST} items")),
+        ("array", _) => Err(format!("a list of at most {} items", longest_list())),
         _ => Ok(()),
     }
 }

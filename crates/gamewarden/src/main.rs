@@ -8,7 +8,7 @@ mod profile;
 
 use std::{process::ExitCode, sync::LazyLock};
 
-use gamewarden_engine::Catalogue;
+use gamewarden_engine::{Catalogue, jobs};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -38,8 +38,8 @@ const RESERVED: &[&str] = &[
     "plugin.data",
 ];
 
-/// Every game's operations.
-static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| Catalogue::new(vec![gamewarden_foundry::toolset()], RESERVED));
+static CATALOGUE: LazyLock<Catalogue> =
+    LazyLock::new(|| Catalogue::new(vec![gamewarden_foundry::toolset(), jobs::toolset()], RESERVED));
 
 fn main() -> ExitCode {
     cli::run()

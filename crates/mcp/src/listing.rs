@@ -3,19 +3,15 @@ use rmcp::model::{Prompt, PromptArgument, Resource, Tool, ToolAnnotations};
 
 pub const RESOURCE_TYPE: &str = "application/json";
 
-/// All four hints are given, since a missing one means "destructive" and "open world".
+/// A missing hint means "destructive", "open world" and "not idempotent", so only the last can be left out.
 pub fn tool(listing: Listing) -> Tool {
     let reads = listing.effect == Effect::Read;
+    let changes = matches!(listing.effect, Effect::Write | Effect::Indirect);
+    let hints = ToolAnnotations::new().read_only(reads).destructive(changes).open_world(false);
     Tool::new(listing.name, listing.description, listing.input_schema)
         .with_title(listing.title)
         .with_raw_output_schema(listing.output_schema)
-        .with_annotations(
-            ToolAnnotations::new()
-                .read_only(reads)
-                .destructive(listing.effect == Effect::Write)
-                .idempotent(reads)
-                .open_world(false),
-        )
+        .with_annotations(if reads { hints.idempotent(true) } else { hints })
 }
 
 pub fn resource(listing: Listing) -> Resource {

@@ -10,6 +10,8 @@ pub enum Effect {
     Write,
     /// A read, unless its plan needs a write.
     Either,
+    /// It changes no game itself, but starts or stops calls that may.
+    Indirect,
 }
 
 /// What it takes to open an operation where no rule speaks.

@@ -22,10 +22,10 @@ pub fn nearest<'a>(wanted: &str, choices: impl IntoIterator<Item = &'a str>) -> 
     scored.filter(|(score, _)| *score > 0.84).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, choice)| choice)
 }
 
-/// `actorId` as `actor-id`.
+/// `actorId` or `actor_id` as `actor-id`.
 pub fn kebab(name: &str) -> String {
     let mut out = String::with_capacity(name.len() + 2);
-    for letter in name.chars() {
+    for letter in name.replace('_', "-").chars() {
         if letter.is_uppercase() && !out.is_empty() {
             out.push('-');
         }

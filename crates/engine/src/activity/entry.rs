@@ -8,27 +8,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::redact::Redactor;
-use crate::{Identity, approvals::Ticket};
+use crate::{Identity, approvals::Ticket, words::words};
 
 const LONGEST_ARGUMENTS: usize = 16 << 10;
 const LONGEST_NOTE: usize = 2_000;
-
-/// An enum whose words are the same in the database, in JSON and on the command line.
-macro_rules! words {
-    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $word:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-        pub enum $name { $($(#[$about])* #[serde(rename = $word)] $variant,)* }
-
-        impl $name {
-            pub const WORDS: &[&str] = &[$($word),*];
-
-            pub fn word(self) -> &'static str {
-                Self::WORDS[self as usize]
-            }
-        }
-    };
-}
 
 words!(Kind {
     Read = "read",

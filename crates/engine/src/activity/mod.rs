@@ -129,7 +129,7 @@ impl Activity {
         let outcome = appended.and_then(|()| work(&mut store));
         self.revision.fetch_add(store.changes() - before, Ordering::Relaxed);
         *held = outcome.is_ok().then_some(store);
-        outcome.map_err(|error| store::unusable(&self.path, &error))
+        outcome.map_err(|error| crate::database::unusable(&self.path, &error))
     }
 }
 

@@ -1,14 +1,13 @@
 //! The log's table in SQLite.
 
-use std::{fmt::Display, path::Path};
+use std::path::Path;
 
 use gamewarden_op::{Code, Error, Past, Plan, Result};
 use rusqlite::{Connection, OptionalExtension, named_params, params};
 
 use super::{Decision, Entry, Filter, Kind, Outcome, Row, milliseconds};
-use crate::Identity;
+use crate::{Identity, database};
 
-/// Each brings the database to the next `user_version`. One that has been released never changes.
 const MIGRATIONS: [&str; 1] = ["
     CREATE TABLE activity (
         id INTEGER PRIMARY KEY, shelf INTEGER NOT NULL, at INTEGER NOT NULL, kind TEXT NOT NULL,
@@ -50,28 +49,11 @@ pub struct Store {
 
 impl Store {
     pub fn open(path: &Path) -> Result<Self> {
-        let failed = |error| unusable(path, &error);
-        let mut db = Connection::open(path).map_err(failed)?;
-        let version: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(failed)?;
-        let Some(migrations) = MIGRATIONS.get(version as usize..) else {
-            return Err(Error::failed(format!("{} is from a newer Gamewarden (format {version}).", path.display()))
-                .hint("Upgrade Gamewarden."));
-        };
-        let mut prepare = || {
-            db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -256;")?;
-            let change = db.transaction()?;
-            for (migration, version) in migrations.iter().zip(version + 1..) {
-                change.execute_batch(migration)?;
-                change.pragma_update(None, "user_version", version)?;
-            }
-            change.execute(
-                "UPDATE activity SET outcome = 'unknown', note = 'The hub ended while this ran. It was not sent again.'
-                WHERE outcome = 'running'",
-                [],
-            )?;
-            change.commit()
-        };
-        prepare().map_err(failed)?;
+        let db = database::open(path, &MIGRATIONS)?;
+        let doubt =
+            "UPDATE activity SET outcome = 'unknown', note = 'The hub ended while this ran. It was not sent again.'
+            WHERE outcome = 'running'";
+        db.execute(doubt, []).map_err(|error| database::unusable(path, &error))?;
         // The first batch trims, so that hubs that each log little still keep the bound.
         Ok(Self { db, untrimmed: BETWEEN_TRIMS })
     }
@@ -107,9 +89,7 @@ impl Store {
 
     /// Returns the entry's id once it would survive a power cut.
     pub fn intend(&mut self, entry: &Entry, plan: &Plan) -> rusqlite::Result<i64> {
-        self.db.execute_batch("PRAGMA synchronous = FULL")?;
-        insert(&self.db, entry, Some(plan))?;
-        self.db.execute_batch("PRAGMA synchronous = NORMAL")?;
+        database::durably(&self.db, || insert(&self.db, entry, Some(plan)))?;
         self.untrimmed += 1;
         Ok(self.db.last_insert_rowid())
     }
@@ -247,11 +227,4 @@ fn read_row(row: &rusqlite::Row<'_>) -> rusqlite::Result<Row> {
         can_undo: row.get(13)?,
         undone_by: row.get(14)?,
     })
-}
-
-pub fn unusable(path: &Path, cause: &dyn Display) -> Error {
-    Error::failed(format!("The activity log, {}, cannot be used: {cause}.", path.display())).hint(
-        "Close any program that has it open, and check that the disk has room. \
- If it is damaged, run `gamewarden hub stop` and move it away.",
-    )
 }

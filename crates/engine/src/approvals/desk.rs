@@ -177,8 +177,13 @@ impl Engine {
     /// For a caller that cannot come back. What is already running can still ask.
     pub fn dismiss(&self, caller: &Caller) {
         let (mut queue, why) = (self.queue(), "Its caller has gone.");
-        queue.withdraw(why, |ticket| !ticket.is_mid_run && ticket.call.caller.is(caller));
+        queue.withdraw(why, |ticket| !ticket.is_mid_run && ticket.call.job.is_none() && ticket.call.caller.is(caller));
         queue.end_sessions(why, |session| session.identity.is(&caller.identity));
+        self.changes.send_replace(());
+    }
+
+    pub(crate) fn withdraw_for_job(&self, job: i64) {
+        self.queue().withdraw("Its step was stopped.", |ticket| ticket.call.job == Some(job));
         self.changes.send_replace(());
     }
 

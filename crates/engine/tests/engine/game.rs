@@ -18,7 +18,10 @@ pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
         Definition::of::<Act<4>>(),
     ];
     Catalogue::new(
-        vec![Toolset { name: "game", about: "", instructions: "", prompts: &[], definitions }],
+        vec![
+            Toolset { name: "game", about: "", instructions: "", prompts: &[], definitions },
+            gamewarden_engine::jobs::toolset(),
+        ],
         &["later.read"],
     )
 });

@@ -5,6 +5,7 @@ mod approvals;
 mod calls;
 mod editing;
 mod game;
+mod jobs;
 mod policy;
 mod rig;
 mod sequences;

@@ -60,6 +60,8 @@ impl Rig {
             services: Arc::new(services),
             patient: false,
             is_person: false,
+            oversees_jobs: name == "terminal",
+            recipe: name.into(),
             alert: Box::new(move |_| _ = alerts.fetch_add(1, Ordering::Relaxed)),
         };
         Seat { engine: self.engine.clone(), caller: Arc::new(caller) }

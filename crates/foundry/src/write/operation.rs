@@ -28,7 +28,7 @@ pub trait Write: 'static {
 pub struct Rehearsable<T> {
     #[serde(flatten)]
     pub input: T,
-    /// Only say what would change.
+    /// Only preview it.
     pub dry_run: Option<bool>,
 }
 

@@ -1,7 +1,7 @@
 //! What the global flags and the configuration mean together.
 
 use clap::ArgMatches;
-use gamewarden_engine::Scope;
+use gamewarden_engine::{Scope, jobs};
 use gamewarden_foundry::{self as foundry, Settings, Source};
 use gamewarden_link::Home;
 use gamewarden_op::{Code, Error, Result, secret};
@@ -40,7 +40,9 @@ impl<'a> Options<'a> {
         let toolsets = match (self.flags.get_many::<String>("toolsets"), front_end) {
             (Some(chosen), _) => chosen.cloned().collect(),
             (None, FrontEnd::Terminal) => CATALOGUE.toolsets().iter().map(|toolset| toolset.name.into()).collect(),
-            (None, _) => Vec::from_iter(is_configured.then(|| foundry::TOOLSET.into())),
+            (None, _) => {
+                is_configured.then_some(foundry::TOOLSET).into_iter().chain([jobs::TOOLSET]).map(Into::into).collect()
+            }
         };
         let enabled = Vec::from_iter(self.config.enables_foundry_writes().then(|| foundry::WRITES.into()));
         let frozen = Vec::from_iter(

@@ -49,9 +49,8 @@ impl Console {
     pub async fn open(&self, hub: &Arc<Hub>, settings: HttpSettings) -> Result<String> {
         let mut kept = Opened { settings: settings.clone(), lacks_password: false, lacks_token: false };
         kept.lacks_token = kept.settings.token.take().is_some();
-        kept.lacks_password =
-            kept.settings.profile.login_mut().is_some_and(|login| !std::mem::take(&mut login.password).0.is_empty());
-        kept.settings.profile.foundry.iter_mut().for_each(|settings| settings.api_key = None);
+        kept.lacks_password = settings.profile.login().is_some_and(|login| !login.password.0.is_empty());
+        kept.settings.profile = settings.profile.without_secrets();
         if let Err(error) = files::replace(&self.path, &serde_json::to_string(&kept).unwrap_or_default()) {
             tracing::warn!("cannot keep the dashboard's settings: {error}");
         }

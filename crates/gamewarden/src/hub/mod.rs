@@ -3,6 +3,7 @@
 mod console;
 mod http;
 mod launch;
+mod recipe;
 mod remote;
 mod server;
 mod state;
@@ -28,6 +29,8 @@ pub struct Status {
     pub clients: usize,
     #[serde(default)]
     pub waiting_approvals: usize,
+    #[serde(default)]
+    pub running_jobs: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub http: Option<String>,
     pub foundry: Vec<Connection>,

@@ -2,7 +2,6 @@
 
 use std::{
     io::Write,
-    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -26,7 +25,7 @@ pub async fn run(home: Home, pipe: Option<&str>, idle: Duration, patience: Optio
     let (lock, listener, address) = opened?;
     tracing::info!("hub {VERSION} started as process {}", address.pid);
 
-    let hub = Arc::new(Hub::new(&home, address, patience));
+    let hub = Hub::new(&home, address, patience);
     hub.console.resume(&hub).await;
     let mut rounds = tokio::time::interval((idle / 4).clamp(Duration::from_millis(100), Duration::from_secs(5)));
     loop {

@@ -13,7 +13,7 @@ use gamewarden_op::Services;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use super::{Status, console::Console, http::Http};
+use super::{Status, console::Console, http::Http, recipe};
 use crate::{
     CATALOGUE,
     profile::{FrontEnd, Profile},
@@ -27,7 +27,7 @@ pub struct Hub {
     pub stop: Notify,
     pub attendance: Mutex<Attendance>,
     pub address: Address,
-    /// By the name that the log has for each caller, for the dashboard's undo.
+    /// By the name that the log has for each caller, for the dashboard's undo and for jobs that are resumed.
     logins: Mutex<HashMap<String, Settings>>,
     started: Instant,
 }
@@ -38,10 +38,10 @@ pub struct Attendance {
 }
 
 impl Hub {
-    pub fn new(home: &Home, address: Address, patience: Option<Duration>) -> Self {
+    pub fn new(home: &Home, address: Address, patience: Option<Duration>) -> Arc<Self> {
         let mut engine = Engine::new(home.path(), &CATALOGUE);
         engine.patience = patience.unwrap_or(engine.patience);
-        Self {
+        let hub = Arc::new(Self {
             engine: Arc::new(engine),
             foundry: Sessions::new(home.file("cache")),
             http: Http::new(home),
@@ -51,12 +51,21 @@ impl Hub {
             address,
             logins: Mutex::default(),
             started: Instant::now(),
-        }
+        });
+        let later = Arc::downgrade(&hub);
+        _ = hub.engine.jobs.revive.set(Box::new(move |recipe| {
+            let hub = later.upgrade()?;
+            let profile = recipe::read(recipe, hub.logins.lock().values())?;
+            let identity = profile.identity();
+            Some(hub.caller(profile, identity))
+        }));
+        hub
     }
 
     /// Makes a caller of a profile, and starts to connect to its games.
     pub fn seat(&self, profile: Profile, identity: Identity) -> Seat {
         self.logins.lock().extend(profile.foundry.clone().map(|settings| (identity.name.clone(), settings)));
+        self.engine.wake_jobs();
         Seat { engine: self.engine.clone(), caller: Arc::new(self.caller(profile, identity)) }
     }
 
@@ -71,6 +80,7 @@ impl Hub {
     }
 
     pub fn caller(&self, profile: Profile, identity: Identity) -> Caller {
+        let recipe = recipe::write(&profile);
         let Profile { front_end, scope, foundry, desktop, .. } = profile;
         let mut services = Services::default();
         if scope.toolsets.iter().any(|name| name == gamewarden_foundry::TOOLSET) {
@@ -82,6 +92,8 @@ impl Hub {
             services: Arc::new(services),
             patient: front_end == FrontEnd::Terminal,
             is_person: false,
+            oversees_jobs: front_end == FrontEnd::Terminal,
+            recipe,
             alert: Box::new(move |title| desktop.alert(title)),
         }
     }
@@ -102,6 +114,7 @@ impl Hub {
             uptime_seconds: self.started.elapsed().as_secs(),
             clients,
             waiting_approvals: self.engine.desk().requests.len(),
+            running_jobs: self.engine.jobs.running(),
             http: self.http.endpoint(),
             foundry: self.foundry.connections(),
         }

@@ -6,7 +6,10 @@ use gamewarden_op::{Definition, text::kebab};
 use serde_json::{Value, json};
 
 fn definitions() -> Vec<Definition> {
-    gamewarden_foundry::toolset().definitions
+    [gamewarden_foundry::toolset(), gamewarden_engine::jobs::toolset()]
+        .into_iter()
+        .flat_map(|it| it.definitions)
+        .collect()
 }
 
 fn repository(path: &str) -> PathBuf {
@@ -50,7 +53,8 @@ fn entry(definition: &Definition) -> String {
     let spec = definition.spec;
     let escape = |text: &str| text.replace('<', "\\<").replace('*', "\\*");
     let mut text = format!("\n## {}\n\n{}\n\n", spec.name, escape(spec.description));
-    text += &format!("Command: `gamewarden foundry {}`. Capability: `{}`.\n", spec.command, spec.capability);
+    let toolset = spec.capability.split('.').next().unwrap();
+    text += &format!("Command: `gamewarden {toolset} {}`. Capability: `{}`.\n", spec.command, spec.capability);
     for (n, (name, schema)) in definition.parameters().enumerate() {
         if n == 0 {
             text += "\n| Parameter | In the command | Type | Meaning |\n|---|---|---|---|\n";

@@ -31,7 +31,19 @@ fn tools_are_sorted_and_annotated_and_resources_have_their_known_keys() {
     assert!(column(&tools, "name").is_sorted());
     let hints = json!({"readOnlyHint": true, "destructiveHint": false, "idempotentHint": true, "openWorldHint": false});
     assert!(tools.as_array().unwrap().iter().all(|tool| (tool["annotations"] == hints)
-        == !matches!(tool["name"].as_str(), Some("roll_dice" | "generate_npc" | "generate_loot"))
+        == !matches!(
+            tool["name"].as_str(),
+            Some(
+                "roll_dice"
+                    | "generate_npc"
+                    | "generate_loot"
+                    | "start_job"
+                    | "update_job"
+                    | "pause_job"
+                    | "resume_job"
+                    | "cancel_job"
+            )
+        )
         && tool["outputSchema"]["type"] == "object"));
 
     let expected = [
@@ -69,11 +81,12 @@ fn unknown_names_are_protocol_errors_and_bad_values_are_results() {
 }
 
 #[test]
-fn with_nothing_configured_it_serves_no_tools_and_never_the_demo() {
+fn with_nothing_configured_it_serves_no_game_and_never_the_demo() {
     let user = User::new();
     let mut mcp = user.mcp(&[]);
     assert!(mcp.greeting["instructions"].as_str().unwrap().contains("FOUNDRY_URL"));
-    assert_eq!(mcp.request("tools/list", json!({}))["result"]["tools"], json!([]));
+    let tools = mcp.request("tools/list", json!({}))["result"]["tools"].take();
+    assert!(column(&tools, "name").iter().all(|name| name.contains("job") || *name == "wait"));
     assert!(mcp.error("get_users", json!({})).contains("off for this client"));
     assert!(user.mcp(&["--toolsets", "foundry"]).error("get_users", json!({})).contains("not configured"));
 }

@@ -1,0 +1,194 @@
+//! Starting, stopping and repairing jobs, for the tools and the dashboard alike.
+
+use std::{sync::Arc, time::Duration};
+
+use gamewarden_op::{Code, Error, Result, text};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{
+    JobState, StepState,
+    runner::Halt,
+    step::{self, Step},
+    store::{Fault, Job, Store},
+    view::Summary,
+};
+use crate::{Caller, Engine};
+
+/// Only a write that has been sent takes this long to stop.
+const STOPPING: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy)]
+pub enum Who<'a> {
+    Caller(&'a Arc<Caller>),
+    Dashboard,
+}
+
+impl<'a> Who<'a> {
+    /// An assistant reaches only its own login's jobs. One that it changes then runs with its permissions and no more.
+    pub(super) fn confined(self) -> Option<&'a Arc<Caller>> {
+        if let Self::Caller(caller) = self { Some(caller).filter(|it| !it.oversees_jobs) } else { None }
+    }
+
+    pub(super) fn owner(self) -> Option<&'a str> {
+        self.confined().map(|it| it.identity.name.as_str())
+    }
+
+    fn did(self, verb: &str) -> String {
+        let place = match (self, self.confined()) {
+            (Self::Dashboard, _) => "in the dashboard",
+            (_, None) => "in a terminal",
+            _ => "by an assistant",
+        };
+        format!("{verb} {place}.")
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Repair {
+    Retry,
+    Skip,
+    Append,
+    ReplaceRemaining,
+}
+
+impl Engine {
+    pub(super) fn start_job(
+        self: &Arc<Self>,
+        caller: &Arc<Caller>,
+        name: &str,
+        mut steps: Vec<Step>,
+    ) -> Result<Summary> {
+        let name = text::one_line(name.trim());
+        if name.is_empty() {
+            return Err(Error::invalid("`name` is empty.").hint("Say in a few words what the job is for."));
+        }
+        step::admit(&mut steps, Default::default(), self, Some(&caller.scope))?;
+        let key = self.jobs.transact_durably(|store| {
+            let job = store.create(&name, &caller.identity.name, &caller.recipe)?;
+            store.put_steps(&job, 0, &steps).map(|()| job.key)
+        })?;
+        self.launch(key, Some(caller))?;
+        self.jobs.summary(key)
+    }
+
+    pub async fn pause_job(&self, who: Who<'_>, id: &str) -> Result<Summary> {
+        self.halt(who, id, Halt(JobState::Paused, who.did("Paused"))).await
+    }
+
+    pub async fn cancel_job(&self, who: Who<'_>, id: &str) -> Result<Summary> {
+        self.halt(who, id, Halt(JobState::Cancelled, who.did("Cancelled"))).await
+    }
+
+    async fn halt(&self, who: Who<'_>, id: &str, Halt(state, why): Halt) -> Result<Summary> {
+        let key = self.jobs.transact_durably(|store| {
+            let job = self.find(store, who, id)?;
+            match self.jobs.running.lock().get(&job.key) {
+                Some(task) => {
+                    store.set_state(job.key, job.state, Some(&format!("{why} It stops when its step has.")))?;
+                    Halt(state, why).send(task);
+                }
+                None if job.has_ended() || state == JobState::Paused && job.state != JobState::Queued => {}
+                None => store.set_state(job.key, state, Some(&why))?,
+            }
+            Ok(job.key)
+        })?;
+        _ = tokio::time::timeout(STOPPING, self.jobs.stopped(Some(key))).await;
+        self.jobs.summary(key)
+    }
+
+    pub fn resume_job(self: &Arc<Self>, who: Who<'_>, id: &str) -> Result<Summary> {
+        let key = self.jobs.transact(|store| {
+            let job = self.find(store, who, id)?;
+            enqueue(store, who, &job).map(|()| job.key)
+        })?;
+        self.launch(key, who.confined())?;
+        self.jobs.summary(key)
+    }
+
+    pub fn update_job(
+        self: &Arc<Self>,
+        who: Who<'_>,
+        id: &str,
+        repair: Repair,
+        mut steps: Vec<Step>,
+        resume: bool,
+    ) -> Result<Summary> {
+        let key = self.jobs.transact_durably(|store| {
+            let job = self.find(store, who, id)?;
+            match job.state {
+                JobState::Running => return Err(conflict(&job, "is running").hint("Pause it first.").into()),
+                JobState::Cancelled => return Err(cancelled(&job).into()),
+                _ => {}
+            }
+            match (repair, store.current(&job)?) {
+                (Repair::Append | Repair::ReplaceRemaining, _) => {
+                    let position = if repair == Repair::Append { job.total } else { job.done };
+                    step::admit(&mut steps, store.ids(&job, position)?, self, who.confined().map(|it| &it.scope))?;
+                    store.put_steps(&job, position, &steps)?;
+                }
+                _ if !steps.is_empty() => {
+                    return Err(Error::invalid("Only append and replace_remaining take `steps`.").into());
+                }
+                (_, None) => return Err(conflict(&job, "has no step left").hint("Append some.").into()),
+                (Repair::Retry, _) => store.end_step(&job, StepState::Queued, None, None)?,
+                (Repair::Skip, Some(row)) => store.end_step(&job, StepState::Skipped, None, row.error.as_deref())?,
+            }
+            who.confined().map_or(Ok(()), |caller| store.set_recipe(&job, &caller.recipe))?;
+            let job = store.job(job.key)?;
+            match store.current(&job)? {
+                None => store.set_state(job.key, JobState::Completed, None)?,
+                Some(row) if needs_repair(row.state) => store.log(job.key, &who.did("Changed"))?,
+                Some(_) => store.set_state(job.key, JobState::Paused, Some(&who.did("Changed")))?,
+            }
+            if resume {
+                enqueue(store, who, &store.job(job.key)?)?;
+            }
+            Ok(job.key)
+        })?;
+        self.launch(key, who.confined())?;
+        self.jobs.summary(key)
+    }
+
+    fn find(&self, store: &Store, who: Who<'_>, id: &str) -> Result<Job, Fault> {
+        let job = store.find(who.owner(), id)?;
+        if job.state == JobState::Running && !self.jobs.running.lock().contains_key(&job.key) {
+            store.abandon(&job, "Its progress could not be stored.")?;
+            return Ok(store.job(job.key)?);
+        }
+        Ok(job)
+    }
+}
+
+fn needs_repair(state: StepState) -> bool {
+    matches!(state, StepState::Failed | StepState::Unknown)
+}
+
+fn enqueue(store: &Store, who: Who<'_>, job: &Job) -> Result<(), Fault> {
+    match (job.state, store.current(job)?) {
+        (JobState::Running | JobState::Completed, _) => Ok(()),
+        (JobState::Cancelled, _) => Err(cancelled(job).into()),
+        (_, Some(row)) if needs_repair(row.state) => {
+            let (what, first) = match row.state {
+                StepState::Unknown => ("may or may not have happened", "Look at the game. Then retry"),
+                _ => ("failed", "Retry"),
+            };
+            Err(conflict(job, &format!("cannot go on: step {} {what}", row.step.id()))
+                .hint(format!("{first}, skip or replace it with update_job (`gamewarden jobs update`)."))
+                .into())
+        }
+        _ => {
+            who.confined().map_or(Ok(()), |caller| store.set_recipe(job, &caller.recipe))?;
+            Ok(store.set_state(job.key, JobState::Queued, Some(&who.did("Resumed")))?)
+        }
+    }
+}
+
+fn cancelled(job: &Job) -> Error {
+    conflict(job, "was cancelled").hint("Start a new one.")
+}
+
+fn conflict(job: &Job, why: &str) -> Error {
+    Error::new(Code::Conflict, format!("Job {} {why}.", job.id))
+}

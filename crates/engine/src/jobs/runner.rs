@@ -1,0 +1,233 @@
+//! The task that takes one job through its steps.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use gamewarden_op::{Answer, Arguments, Code, Error, ProgressSink, Request, Result};
+use tokio::sync::watch;
+
+use super::{
+    JobState, Jobs, StepState,
+    step::Step,
+    store::{Fault, Job, Store},
+};
+use crate::{Caller, Engine};
+
+/// How a running job is to stop, and why.
+#[derive(Clone)]
+pub struct Halt(pub JobState, pub String);
+
+/// What the pipeline knows of the step that a call is.
+pub struct Errand<'a> {
+    jobs: &'a Jobs,
+    job: &'a Job,
+    is_sent: AtomicBool,
+}
+
+impl Errand<'_> {
+    pub fn job(&self) -> i64 {
+        self.job.key
+    }
+
+    /// Shows the reason for as long as the wait lasts.
+    pub async fn waits(&self, reason: &str, wait: impl Future<Output = ()>) -> Result<()> {
+        let show = |reason| self.jobs.transact(|store| Ok(store.set_state(self.job.key, JobState::Running, reason)?));
+        show(Some(reason))?;
+        wait.await;
+        show(None)
+    }
+
+    /// From here on the step cannot be stopped, and after a kill its outcome is unknown.
+    pub fn commit(&self) -> Result<()> {
+        self.jobs.transact_durably(|store| Ok(store.mark_sent(self.job)?))?;
+        self.is_sent.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+}
+
+enum Next {
+    Call(Box<(Job, Step, Arguments)>),
+    Again,
+    Stop,
+}
+
+struct Runner {
+    engine: Arc<Engine>,
+    caller: Arc<Caller>,
+    key: i64,
+    halt: watch::Receiver<Option<Halt>>,
+}
+
+impl Engine {
+    /// Starts a queued job as `caller`, or else as its creator, if that login is at hand.
+    pub(super) fn launch(self: &Arc<Self>, key: i64, caller: Option<&Arc<Caller>>) -> Result<()> {
+        self.jobs.transact(|store| {
+            let job = store.job(key)?;
+            if job.state != JobState::Queued {
+                return Ok(());
+            }
+            let recipe = store.recipe(&job)?;
+            let Some(caller) = caller.cloned().or_else(|| self.jobs.revive.get()?(&recipe).map(Arc::new)) else {
+                let reason = format!("The hub keeps no password, so it waits for this login to attach: {}.", job.owner);
+                if job.reason.as_ref() != Some(&reason) {
+                    store.set_state(key, JobState::Queued, Some(&reason))?;
+                }
+                return Ok(());
+            };
+            store.set_state(key, JobState::Running, None)?;
+            let (sender, halt) = watch::channel(None);
+            self.jobs.running.lock().insert(key, sender);
+            tokio::spawn(Runner { engine: self.clone(), caller, key, halt }.run());
+            Ok(())
+        })
+    }
+
+    /// Starts the jobs that waited for a login. An unopened store has none, since opening pauses them.
+    pub fn wake_jobs(self: &Arc<Self>) {
+        if self.jobs.revision() > 0 {
+            let queued = self.jobs.transact(|store| Ok(store.queued()?));
+            if let Err(error) = queued.and_then(|jobs| jobs.iter().try_for_each(|job| self.launch(job.key, None))) {
+                tracing::warn!("{}", error.message);
+            }
+        }
+    }
+}
+
+impl Jobs {
+    pub(crate) fn halt_all(&self, why: &str) {
+        for sender in self.running.lock().values() {
+            Halt(JobState::Paused, why.into()).send(sender);
+        }
+    }
+
+    /// Returns once the job, or every job, no longer runs.
+    pub(crate) async fn stopped(&self, key: Option<i64>) {
+        let senders: Vec<_> =
+            self.running.lock().iter().filter(|it| key.is_none_or(|key| key == *it.0)).map(|it| it.1.clone()).collect();
+        for sender in senders {
+            sender.closed().await;
+        }
+    }
+}
+
+impl Halt {
+    /// Nothing takes back a cancellation.
+    pub fn send(self, to: &watch::Sender<Option<Self>>) {
+        to.send_modify(|halt| *halt = halt.take().filter(|it| it.0 == JobState::Cancelled).or(Some(self)));
+    }
+}
+
+impl Runner {
+    async fn run(self) {
+        let jobs = &self.engine.jobs;
+        let mut next = jobs.transact(|store| self.next(store));
+        loop {
+            next = match next {
+                Ok(Next::Stop) => return,
+                Ok(Next::Again) => jobs.transact(|store| self.next(store)),
+                Ok(Next::Call(call)) => {
+                    let (job, step, arguments) = *call;
+                    let outcome = self.call(&job, &step, arguments).await;
+                    jobs.transact(|store| self.conclude(store, &job, &step, outcome))
+                }
+                Err(error) => {
+                    tracing::warn!("a job stopped: {}", error.message);
+                    // Should this fail too, the next command on the job finds it without a task.
+                    _ = jobs.transact(|store| Ok(store.abandon(&store.job(self.key)?, &error.message)?));
+                    jobs.running.lock().retain(|_, it| !it.subscribe().same_channel(&self.halt));
+                    return;
+                }
+            };
+            tokio::task::yield_now().await;
+        }
+    }
+
+    fn next(&self, store: &Store) -> Result<Next, Fault> {
+        let job = store.job(self.key)?;
+        let Some(step) = store.current(&job)?.map(|it| it.step) else {
+            return self.stop(store, JobState::Completed, None);
+        };
+        if let Some(Halt(state, why)) = self.halt.borrow().clone() {
+            return self.stop(store, state, Some(&why));
+        }
+        let results = store.results(&job, step.references()?.iter().map(|it| it.step))?;
+        match step.arguments(&results) {
+            Ok(Some(arguments)) => {
+                store.begin_step(&job, &step)?;
+                Ok(Next::Call(Box::new((job, step, arguments))))
+            }
+            Ok(None) => Ok(store.end_step(&job, StepState::Skipped, None, None).map(|()| Next::Again)?),
+            Err(error) => self.conclude(store, &job, &step, Some(Err(error))),
+        }
+    }
+
+    /// Nothing, if it was halted before it could act.
+    async fn call(&self, job: &Job, step: &Step, arguments: Arguments) -> Option<Result<Answer>> {
+        let errand = Errand { jobs: &self.engine.jobs, job, is_sent: false.into() };
+        let request = Request { client: Some(format!("job {}", job.id)), ..Request::new(&step.tool, arguments) };
+        let (engine, key, id) = (self.engine.clone(), self.key, step.id().to_owned());
+        let progress: ProgressSink =
+            Arc::new(move |it| _ = engine.jobs.transact(|store| Ok(store.log(key, &format!("{id}: {}", it.message))?)));
+        let mut calling = Box::pin(self.engine.call_as(&self.caller, request, Some(progress), Some(&errand)));
+        let mut halt = self.halt.clone();
+        let overdue = async {
+            let seconds = step.timeout_seconds?;
+            tokio::time::sleep(Duration::from_secs(seconds.get().into())).await;
+            Some(Error::new(
+                Code::Timeout,
+                format!("It took over {seconds} s, and was stopped before it changed anything."),
+            ))
+        };
+        let cut_short = tokio::select! {
+            biased;
+            () = async { _ = halt.wait_for(Option::is_some).await } => None,
+            outcome = &mut calling => return Some(outcome),
+            Some(error) = overdue => Some(Err(error)),
+        };
+        // Calling a write that did happen "interrupted" would have it run twice.
+        if errand.is_sent.load(Ordering::Relaxed) {
+            return Some(calling.await);
+        }
+        drop(calling);
+        self.engine.withdraw_for_job(self.key);
+        cut_short
+    }
+
+    fn conclude(&self, store: &Store, job: &Job, step: &Step, outcome: Option<Result<Answer>>) -> Result<Next, Fault> {
+        let error = match outcome {
+            Some(Err(error)) => error,
+            Some(Ok(answer)) => {
+                store.end_step(job, StepState::Done, Some(answer.json.get()), None)?;
+                return Ok(Next::Again);
+            }
+            None => {
+                store.end_step(job, StepState::Interrupted, None, None)?;
+                return self.next(store);
+            }
+        };
+        let (state, verb) = match error.code {
+            Code::OutcomeUnknown => (StepState::Unknown, "may or may not have happened"),
+            _ => (StepState::Failed, "failed"),
+        };
+        store.end_step(job, state, None, Some(&error.to_string()))?;
+        match self.halt.borrow().clone() {
+            Some(Halt(JobState::Cancelled, why)) => self.stop(store, JobState::Cancelled, Some(&why)),
+            _ => self.stop(
+                store,
+                JobState::Pending,
+                Some(&format!("Step {} {verb}. Retry, skip or replace it.", step.id())),
+            ),
+        }
+    }
+
+    fn stop(&self, store: &Store, state: JobState, reason: Option<&str>) -> Result<Next, Fault> {
+        store.set_state(self.key, state, reason)?;
+        self.engine.jobs.running.lock().remove(&self.key);
+        Ok(Next::Stop)
+    }
+}

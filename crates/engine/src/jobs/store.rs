@@ -1,0 +1,329 @@
+//! The jobs' tables in SQLite.
+
+use std::{collections::HashSet, path::Path};
+
+use gamewarden_op::{Code, Error, Result, secret, text};
+use jiff::{SignedDuration, Timestamp};
+use rusqlite::{Connection, OptionalExtension, Params, Row, params};
+use serde::de::DeserializeOwned;
+
+use super::{
+    JobState, StepState,
+    step::{Results, Step},
+};
+use crate::database;
+
+const MIGRATIONS: [&str; 1] = ["
+    CREATE TABLE jobs (
+        key INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, name TEXT NOT NULL COLLATE NOCASE,
+        owner TEXT NOT NULL, recipe TEXT NOT NULL, state TEXT NOT NULL, reason TEXT,
+        done INTEGER NOT NULL DEFAULT 0, total INTEGER NOT NULL DEFAULT 0, version INTEGER NOT NULL DEFAULT 0,
+        created TEXT NOT NULL, updated TEXT NOT NULL, ended TEXT
+    ) STRICT;
+    CREATE INDEX jobs_by_name ON jobs (name);
+    CREATE INDEX jobs_by_owner ON jobs (owner);
+    CREATE INDEX jobs_by_end ON jobs (ended);
+    CREATE TABLE steps (
+        job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE, position INTEGER NOT NULL, id TEXT NOT NULL,
+        step TEXT NOT NULL, state TEXT NOT NULL, is_sent INTEGER NOT NULL DEFAULT 0, attempts INTEGER NOT NULL DEFAULT 0,
+        started TEXT, finished TEXT, error TEXT, result TEXT, UNIQUE (job, position), UNIQUE (job, id)
+    ) STRICT;
+    CREATE TABLE log (
+        job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE, version INTEGER NOT NULL, line TEXT NOT NULL,
+        PRIMARY KEY (job, version)
+    ) STRICT, WITHOUT ROWID;
+"];
+
+const LINES_KEPT: u32 = 200;
+const KEPT_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
+const MOST_KEPT: u32 = 20_000;
+const MOST_OPEN_PER_OWNER: u32 = 100;
+const MOST_STEPS: usize = 10_000;
+const JOB: &str = "SELECT key, id, name, owner, state, reason, done, total, version, created, updated FROM jobs";
+
+pub enum Fault {
+    Refusal(Error),
+    Database(rusqlite::Error),
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self::Refusal(error)
+    }
+}
+
+impl From<rusqlite::Error> for Fault {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Database(error)
+    }
+}
+
+pub struct Job {
+    pub key: i64,
+    pub id: String,
+    pub name: String,
+    pub owner: String,
+    pub state: JobState,
+    pub reason: Option<String>,
+    /// Also the position of the current step, since all before it are done or skipped.
+    pub done: u32,
+    pub total: u32,
+    /// Rises with each line of its log, and every change has one.
+    pub version: u32,
+    pub created: String,
+    pub updated: String,
+}
+
+pub struct StepRow {
+    pub step: Step,
+    pub state: StepState,
+    pub attempts: u32,
+    pub started: Option<String>,
+    pub finished: Option<String>,
+    pub error: Option<String>,
+    /// As JSON.
+    pub result: Option<String>,
+}
+
+pub struct Store {
+    pub db: Connection,
+}
+
+impl Store {
+    /// What was under way when the last hub ended comes back paused.
+    pub fn open(path: &Path) -> Result<Self, Fault> {
+        let store = Self { db: database::open(path, &MIGRATIONS)? };
+        store.db.set_prepared_statement_cache_capacity(48);
+        store.db.execute_batch("PRAGMA foreign_keys = ON")?;
+        store.atomically(|store| {
+            for job in store.jobs("ended IS NULL AND state IN ('running', 'queued')", [])? {
+                store.abandon(&job, "The hub ended while it ran.")?;
+            }
+            Ok(store.trim()?)
+        })?;
+        Ok(store)
+    }
+
+    pub fn atomically<T>(&self, work: impl FnOnce(&Self) -> Result<T, Fault>) -> Result<T, Fault> {
+        let change = self.db.unchecked_transaction()?;
+        let outcome = work(self)?;
+        change.commit()?;
+        Ok(outcome)
+    }
+
+    fn execute(&self, sql: &str, values: impl Params) -> rusqlite::Result<()> {
+        self.db.prepare_cached(sql)?.execute(values).map(drop)
+    }
+
+    fn all<T, C: FromIterator<T>>(
+        &self,
+        sql: &str,
+        values: impl Params,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> rusqlite::Result<C> {
+        self.db.prepare_cached(sql)?.query_map(values, read)?.collect()
+    }
+
+    fn one<T: rusqlite::types::FromSql>(&self, sql: &str, values: impl Params) -> rusqlite::Result<T> {
+        self.db.prepare_cached(sql)?.query_row(values, |row| row.get(0))
+    }
+
+    fn trim(&self) -> rusqlite::Result<()> {
+        self.execute("DELETE FROM jobs WHERE ended < ?", [format!("{:.3}", Timestamp::now() - KEPT_FOR)])?;
+        self.execute(
+            "DELETE FROM jobs WHERE key <= (SELECT max(key) FROM jobs) - ? AND +ended IS NOT NULL",
+            [MOST_KEPT],
+        )
+    }
+
+    pub fn create(&self, name: &str, owner: &str, recipe: &str) -> Result<Job, Fault> {
+        let open = "SELECT count(*) FROM jobs INDEXED BY jobs_by_end WHERE ended IS NULL AND owner = ?";
+        if self.one::<u32>(open, [owner])? >= MOST_OPEN_PER_OWNER {
+            let full = Error::denied(format!("This caller already has {MOST_OPEN_PER_OWNER} unfinished jobs."));
+            return Err(full.hint("Finish or cancel some. list_jobs shows them.").into());
+        }
+        self.trim()?;
+        let insert = "INSERT INTO jobs (id, name, owner, recipe, state, created, updated)
+            VALUES (?, ?, ?, ?, 'queued', ?5, ?5) ON CONFLICT (id) DO NOTHING RETURNING key";
+        loop {
+            if let Some(key) = self.one(insert, [&secret::random::<4>(), name, owner, recipe, &now()]).optional()? {
+                return Ok(self.job(key)?);
+            }
+        }
+    }
+
+    fn jobs(&self, filter: &str, values: impl Params) -> rusqlite::Result<Vec<Job>> {
+        self.all(&format!("{JOB} WHERE {filter}"), values, |row| {
+            let (key, id, name, owner, state, reason, done, total, version, created, updated) = row.try_into()?;
+            Ok(Job { key, id, name, owner, state, reason, done, total, version, created, updated })
+        })
+    }
+
+    pub fn job(&self, key: i64) -> rusqlite::Result<Job> {
+        self.jobs("key = ?", [key])?.pop().ok_or(rusqlite::Error::QueryReturnedNoRows)
+    }
+
+    /// Newest first. With an owner, only that one's.
+    pub fn list(&self, owner: Option<&str>, with_ended: bool, before: i64, limit: u32) -> rusqlite::Result<Vec<Job>> {
+        let (ended, index) = if with_ended { ("", "") } else { ("ended IS NULL AND", "+") };
+        let whose = if owner.is_some() { format!("{index}owner = ?1") } else { "?1 IS NULL".into() };
+        self.jobs(&format!("{ended} {whose} AND key < ?2 ORDER BY key DESC LIMIT ?3"), params![owner, before, limit])
+    }
+
+    pub fn queued(&self) -> rusqlite::Result<Vec<Job>> {
+        self.jobs("ended IS NULL AND state = 'queued'", [])
+    }
+
+    /// By id or name. Of several with one name, the only unfinished one is meant.
+    pub fn find(&self, owner: Option<&str>, wanted: &str) -> Result<Job, Fault> {
+        let (wanted, whose) = (wanted.trim(), "coalesce(?2, owner) = owner");
+        if let Some(job) = self.jobs(&format!("id = lower(?1) AND {whose}"), params![wanted, owner])?.pop() {
+            return Ok(job);
+        }
+        let named = format!("name = ?1 AND {whose} ORDER BY ended IS NULL DESC, key DESC LIMIT 10");
+        let mut jobs = self.jobs(&named, params![wanted, owner])?;
+        match &jobs[..] {
+            [] => Err(Error::new(Code::NotFound, format!("There is no job {}.", text::quote(wanted)))
+                .hint("list_jobs shows them. A finished one is kept for a week.")
+                .into()),
+            [first, second, ..] if first.has_ended() == second.has_ended() => {
+                let candidates = jobs.iter().map(|it| format!("{} ({}, {})", it.id, it.state.word(), it.created));
+                let error = Error::new(Code::Ambiguous, format!("Several jobs are named {}.", text::quote(wanted)));
+                Err(Error { candidates: candidates.collect(), ..error.hint("Give the id.") }.into())
+            }
+            _ => Ok(jobs.swap_remove(0)),
+        }
+    }
+
+    pub fn recipe(&self, job: &Job) -> rusqlite::Result<String> {
+        self.one("SELECT recipe FROM jobs WHERE key = ?", [job.key])
+    }
+
+    pub fn set_recipe(&self, job: &Job, recipe: &str) -> rusqlite::Result<()> {
+        self.execute("UPDATE jobs SET recipe = ? WHERE key = ?", params![recipe, job.key])
+    }
+
+    pub fn set_state(&self, key: i64, state: JobState, reason: Option<&str>) -> rusqlite::Result<()> {
+        let ended = matches!(state, JobState::Completed | JobState::Cancelled).then(now);
+        let update = "UPDATE jobs SET state = ?, reason = ?, ended = ? WHERE key = ?";
+        self.execute(update, params![state.word(), reason, ended, key])?;
+        self.log(key, &format!("{}{}", state.word(), reason.map(|it| format!(": {it}")).unwrap_or_default()))
+    }
+
+    pub fn log(&self, key: i64, line: &str) -> rusqlite::Result<()> {
+        let now = now();
+        let touch = "UPDATE jobs SET version = version + 1, updated = ? WHERE key = ? RETURNING version";
+        let version: i64 = self.one(touch, params![now, key])?;
+        let line = format!("{now} {}", text::one_line(&text::clip(line, 300)));
+        self.execute("INSERT INTO log VALUES (?, ?, ?)", params![key, version, line])?;
+        self.execute("DELETE FROM log WHERE job = ? AND version = ?", [key, version - i64::from(LINES_KEPT)])
+    }
+
+    /// Newest first.
+    pub fn lines(&self, job: &Job, count: u32) -> rusqlite::Result<Vec<String>> {
+        let last = "SELECT line FROM log WHERE job = ? ORDER BY version DESC LIMIT ?";
+        self.all(last, params![job.key, count], |row| row.get(0))
+    }
+
+    pub fn ids(&self, job: &Job, before: u32) -> rusqlite::Result<HashSet<String>> {
+        self.all("SELECT id FROM steps WHERE job = ? AND position < ?", params![job.key, before], |row| row.get(0))
+    }
+
+    pub fn position(&self, job: &Job, id: &str) -> rusqlite::Result<Option<u32>> {
+        self.one("SELECT position FROM steps WHERE job = ? AND id = ?", params![job.key, id]).optional()
+    }
+
+    /// Puts `steps` in place of all from `position` on.
+    pub fn put_steps(&self, job: &Job, position: u32, steps: &[Step]) -> Result<(), Fault> {
+        let total = position as usize + steps.len();
+        if total > MOST_STEPS {
+            return Err(Error::invalid(format!("A job has at most {MOST_STEPS} steps.")).hint("Start another.").into());
+        }
+        self.execute("DELETE FROM steps WHERE job = ? AND position >= ?", params![job.key, position])?;
+        for (step, position) in steps.iter().zip(position..) {
+            let insert = "INSERT INTO steps (job, position, id, step, state) VALUES (?, ?, ?, ?, 'queued')";
+            self.execute(insert, params![job.key, position, step.id(), serde_json::json!(step).to_string()])?;
+        }
+        Ok(self.execute("UPDATE jobs SET total = ? WHERE key = ?", params![total as u32, job.key])?)
+    }
+
+    pub fn steps(&self, job: &Job, from: u32, count: u32) -> rusqlite::Result<Vec<StepRow>> {
+        let select = "SELECT step, state, attempts, started, finished, error, result FROM steps
+            WHERE job = ? AND position >= ? ORDER BY position LIMIT ?";
+        self.all(select, params![job.key, from, count], |row| {
+            let (step, state, attempts, started, finished, error, result): (String, _, _, _, _, _, _) =
+                row.try_into()?;
+            Ok(StepRow { step: parse(&step)?, state, attempts, started, finished, error, result })
+        })
+    }
+
+    pub fn current(&self, job: &Job) -> rusqlite::Result<Option<StepRow>> {
+        Ok(self.steps(job, job.done, 1)?.pop())
+    }
+
+    pub fn results<'a>(&self, job: &Job, ids: impl IntoIterator<Item = &'a str>) -> rusqlite::Result<Results> {
+        let mut results = Results::new();
+        for id in HashSet::<_>::from_iter(ids) {
+            let result: Option<String> =
+                self.one("SELECT result FROM steps WHERE job = ? AND id = ?", params![job.key, id])?;
+            results.extend(result.as_deref().map(parse).transpose()?.map(|result| (id.into(), result)));
+        }
+        Ok(results)
+    }
+
+    pub fn begin_step(&self, job: &Job, step: &Step) -> rusqlite::Result<()> {
+        let update =
+            "UPDATE steps SET state = 'running', is_sent = 0, attempts = attempts + 1, started = ?, finished = NULL,
+            error = NULL WHERE job = ? AND position = ?";
+        self.execute(update, params![now(), job.key, job.done])?;
+        self.log(job.key, &format!("{}: {}", step.id(), step.tool))
+    }
+
+    pub fn mark_sent(&self, job: &Job) -> rusqlite::Result<()> {
+        self.execute("UPDATE steps SET is_sent = 1 WHERE job = ? AND position = ?", params![job.key, job.done])
+    }
+
+    /// Sets the current step's state, and moves past it if it is done or skipped.
+    pub fn end_step(
+        &self,
+        job: &Job,
+        state: StepState,
+        result: Option<&str>,
+        error: Option<&str>,
+    ) -> rusqlite::Result<()> {
+        let update = "UPDATE steps SET state = ?, result = ?, error = ?, finished = ? WHERE job = ? AND position = ? RETURNING id";
+        let finished = (state != StepState::Queued).then(now);
+        let id: String = self.one(update, params![state.word(), result, error, finished, job.key, job.done])?;
+        let done = job.done + u32::from(matches!(state, StepState::Done | StepState::Skipped));
+        self.execute("UPDATE jobs SET done = ?, reason = NULL WHERE key = ?", params![done, job.key])?;
+        self.log(job.key, &format!("{id}: {}", state.word()))
+    }
+
+    /// Pauses a job whose task has gone without a last word.
+    pub fn abandon(&self, job: &Job, why: &str) -> rusqlite::Result<()> {
+        let under_way = "SELECT is_sent FROM steps WHERE job = ? AND position = ? AND state = 'running'";
+        let doubt = "Its write was sent, and whether it happened is not known.";
+        match self.one(under_way, params![job.key, job.done]).optional()? {
+            Some(true) => self.end_step(job, StepState::Unknown, None, Some(doubt))?,
+            Some(false) => self.end_step(job, StepState::Interrupted, None, None)?,
+            None => {}
+        }
+        self.set_state(job.key, JobState::Paused, Some(why))
+    }
+}
+
+impl Job {
+    pub fn has_ended(&self) -> bool {
+        matches!(self.state, JobState::Completed | JobState::Cancelled)
+    }
+}
+
+/// Always of one length, so that times sort as text.
+fn now() -> String {
+    format!("{:.3}", Timestamp::now())
+}
+
+pub fn parse<T: DeserializeOwned>(json: &str) -> rusqlite::Result<T> {
+    serde_json::from_str(json)
+        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(0, rusqlite::types::Type::Text, error.into()))
+}
