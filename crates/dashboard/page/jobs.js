@@ -22,6 +22,14 @@ const opened = new Map();
 /** @type {Set<string>} */
 const openedSteps = new Set();
 
+/** A running job redraws the view, and a button that is replaced in mid-press would lose its click. */
+let released = Promise.resolve();
+byId("jobs-view").addEventListener("pointerdown", () => {
+  released = new Promise((resolve) => {
+    for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => setTimeout(resolve), { once: true });
+  });
+});
+
 /** @param {import("./hub.js").State} state */
 export function render({ jobsVersion }) {
   if (jobsVersion !== loaded) attempt(load);
@@ -36,6 +44,7 @@ async function load() {
     [jobs, nextCursor] = [[...jobs, ...more.jobs], more.nextCursor];
   }
   const cards = await Promise.all(jobs.map(card));
+  await released;
   if (thisLoad !== latestLoad) return;
   const nothing = empty(
     "No jobs",
@@ -69,7 +78,11 @@ async function card(job) {
   const isActive = state === "running" || state === "queued";
   const isStuck = !isOver && (step?.state === "failed" || step?.state === "unknown");
   const steer = (/** @type {string} */ label, /** @type {string} */ action, className = "") =>
-    button(label, () => ask("steer", { id, action }), { id: `${action}-${id}`, className });
+    button(label, () => ask("steer", { [action]: id }), { id: `${action}-${id}`, className });
+  const repair = (/** @type {string} */ label, /** @type {string} */ action) =>
+    button(label, () => ask("steer", { update: { id, action, step: step?.id, resume: true } }), {
+      id: `${action}-${id}`,
+    });
   return h(
     "article",
     "card",
@@ -89,8 +102,8 @@ async function card(job) {
       "actions",
       isActive && steer("Pause", "pause"),
       state === "paused" && !isStuck && steer("Resume", "resume", "once"),
-      isStuck && steer(step?.state === "unknown" ? "Run it again" : "Retry", "retry"),
-      isStuck && steer("Skip", "skip"),
+      isStuck && repair(step?.state === "unknown" ? "Run it again" : "Retry", "retry"),
+      isStuck && repair("Skip", "skip"),
       !isOver && steer("Cancel", "cancel", "decline"),
       reloading(
         opened.has(id) ? "Hide steps" : "Show steps",

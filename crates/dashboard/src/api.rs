@@ -15,7 +15,7 @@ use axum::{
 };
 use gamewarden_engine::{
     activity::Filter,
-    jobs::{Repair, Selection, Who},
+    jobs::{Change, Selection, Who},
     policy::Edit,
 };
 use gamewarden_op::{Choice, Code, Result};
@@ -119,13 +119,12 @@ async fn job(State(site): State<Site>, Json(selection): Json<Selection>) -> Resp
 }
 
 #[derive(Deserialize)]
-#[serde(tag = "action", content = "id", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 enum Steer {
     Pause(String),
     Resume(String),
     Cancel(String),
-    Retry(String),
-    Skip(String),
+    Update(Change),
 }
 
 async fn steer(State(site): State<Site>, Json(steer): Json<Steer>) -> Response {
@@ -134,8 +133,7 @@ async fn steer(State(site): State<Site>, Json(steer): Json<Steer>) -> Response {
         Steer::Pause(id) => engine.pause_job(who, &id).await,
         Steer::Resume(id) => engine.resume_job(who, &id),
         Steer::Cancel(id) => engine.cancel_job(who, &id).await,
-        Steer::Retry(id) => engine.update_job(who, &id, Repair::Retry, Vec::new(), true),
-        Steer::Skip(id) => engine.update_job(who, &id, Repair::Skip, Vec::new(), true),
+        Steer::Update(change) => engine.update_job(who, change),
     })
 }
 

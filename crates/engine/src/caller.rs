@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use futures_util::future::BoxFuture;
 use gamewarden_op::Services;
 use serde::{Deserialize, Serialize};
 
@@ -45,6 +46,10 @@ pub struct Caller {
     pub oversees_jobs: bool,
     /// What a later hub needs to make this caller again, with no secret in it.
     pub recipe: String,
+    /// Whether its games have accepted its logins. Until then, its name proves nothing.
+    pub vouch: Box<dyn Fn() -> BoxFuture<'static, bool> + Send + Sync>,
+    /// For each toolset, which of that kind of game it reaches.
+    pub places: Vec<(&'static str, String)>,
     /// Tells the person at this caller's desktop that the named tool waits for approval.
     pub alert: Box<dyn Fn(&str) + Send + Sync>,
 }

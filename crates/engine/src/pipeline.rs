@@ -100,11 +100,12 @@ impl Engine {
 
             let needs_lane = job.is_some() && (spec.effect == Effect::Write || plan.needs_write());
             if needs_lane && lane.is_none() {
-                lane = self.jobs.lane(toolset.name).try_lock_owned().ok();
+                lane = self.jobs.lane(&call).try_lock_owned().ok();
             }
             if needs_lane && lane.is_none() {
                 drop(prepared);
-                lane = Some(self.jobs.lane(toolset.name).lock_owned().await);
+                cx.progress("Another job is acting in this game");
+                lane = Some(self.jobs.lane(&call).lock_owned().await);
             // A write may have waited for its game, and the policy of this moment is the one that counts.
             } else if spec.effect == Effect::Read || Arc::ptr_eq(&policy, &self.policy.current()) {
                 let admission = self.queue().admit(&call, &verdict, &plan, waited.as_ref())?;

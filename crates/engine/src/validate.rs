@@ -95,10 +95,11 @@ fn check(schema: &Value, value: &mut Value) -> Result<(), String> {
             })
         }
         ("object", other) => require(other.is_object(), "an object"),
-        ("array", Value::Array(items)) if items.len() as u64 <= longest_list() => items
-            .iter_mut()
-            .try_for_each(|item| check(&schema["items"], item))
-            .map_err(|wanted| format!("a list, each item {wanted}")),
+        ("array", Value::Array(items)) if items.len() as u64 <= longest_list() => {
+            items.iter_mut().zip(1..).try_for_each(|(item, number)| {
+                check(&schema["items"], item).map_err(|wanted| format!("a list whose item {number} is {wanted}"))
+            })
+        }
         ("array", _) => Err(format!("a list of at most {} items", longest_list())),
         _ => Ok(()),
     }

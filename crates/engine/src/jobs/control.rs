@@ -20,18 +20,27 @@ const STOPPING: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy)]
 pub enum Who<'a> {
-    Caller(&'a Arc<Caller>),
+    /// With what [`Caller::vouch`] said.
+    Caller(&'a Arc<Caller>, bool),
     Dashboard,
 }
 
 impl<'a> Who<'a> {
     /// An assistant reaches only its own login's jobs. One that it changes then runs with its permissions and no more.
     pub(super) fn confined(self) -> Option<&'a Arc<Caller>> {
-        if let Self::Caller(caller) = self { Some(caller).filter(|it| !it.oversees_jobs) } else { None }
+        self.caller().filter(|it| !it.oversees_jobs)
+    }
+
+    fn caller(self) -> Option<&'a Arc<Caller>> {
+        if let Self::Caller(caller, _) = self { Some(caller) } else { None }
+    }
+
+    pub(super) fn is_doubted(self) -> bool {
+        matches!(self, Self::Caller(caller, false) if !caller.oversees_jobs)
     }
 
     pub(super) fn owner(self) -> Option<&'a str> {
-        self.confined().map(|it| it.identity.name.as_str())
+        self.confined().map(|it| if self.is_doubted() { &*it.identity.session } else { &*it.identity.name })
     }
 
     fn did(self, verb: &str) -> String {
@@ -46,11 +55,27 @@ impl<'a> Who<'a> {
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Repair {
+enum Repair {
     Retry,
     Skip,
     Append,
     ReplaceRemaining,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Change {
+    /// Its id or name.
+    id: String,
+    /// All but append start at the current step.
+    action: Repair,
+    /// That step's id, if it is queued.
+    step: Option<String>,
+    /// To add, as in start_job.
+    #[schemars(with = "Option<Vec<gamewarden_op::Arguments>>", length(max = 2_000))]
+    steps: Option<Vec<Step>>,
+    /// Go on at once.
+    #[serde(default)]
+    resume: bool,
 }
 
 impl Engine {
@@ -66,7 +91,7 @@ impl Engine {
         }
         step::admit(&mut steps, Default::default(), self, Some(&caller.scope))?;
         let key = self.jobs.transact_durably(|store| {
-            let job = store.create(&name, &caller.identity.name, &caller.recipe)?;
+            let job = store.create(&name, caller)?;
             store.put_steps(&job, 0, &steps).map(|()| job.key)
         })?;
         self.launch(key, Some(caller))?;
@@ -86,7 +111,10 @@ impl Engine {
             let job = self.find(store, who, id)?;
             match self.jobs.running.lock().get(&job.key) {
                 Some(task) => {
-                    store.set_state(job.key, job.state, Some(&format!("{why} It stops when its step has.")))?;
+                    store.set_state(job.key, job.state, Some(&format!("{why} Its step is stopping.")))?;
+                    if state == JobState::Cancelled {
+                        store.mark_cancelled(&job, &why)?;
+                    }
                     Halt(state, why).send(task);
                 }
                 None if job.has_ended() || state == JobState::Paused && job.state != JobState::Queued => {}
@@ -101,31 +129,40 @@ impl Engine {
     pub fn resume_job(self: &Arc<Self>, who: Who<'_>, id: &str) -> Result<Summary> {
         let key = self.jobs.transact(|store| {
             let job = self.find(store, who, id)?;
+            check_read_only(store, who, &job)?;
             enqueue(store, who, &job).map(|()| job.key)
         })?;
         self.launch(key, who.confined())?;
         self.jobs.summary(key)
     }
 
-    pub fn update_job(
-        self: &Arc<Self>,
-        who: Who<'_>,
-        id: &str,
-        repair: Repair,
-        mut steps: Vec<Step>,
-        resume: bool,
-    ) -> Result<Summary> {
+    pub fn update_job(self: &Arc<Self>, who: Who<'_>, change: Change) -> Result<Summary> {
+        let Change { id, action: repair, step, steps, resume } = change;
+        let (mut steps, meant) =
+            (steps.unwrap_or_default(), step.as_deref().map(str::trim).filter(|it| !it.is_empty()));
         let key = self.jobs.transact_durably(|store| {
-            let job = self.find(store, who, id)?;
+            let job = self.find(store, who, &id)?;
+            check_read_only(store, who, &job)?;
             match job.state {
                 JobState::Running => return Err(conflict(&job, "is running").hint("Pause it first.").into()),
                 JobState::Cancelled => return Err(cancelled(&job).into()),
+                JobState::Completed => store.check_room(&job.owner)?,
                 _ => {}
             }
             match (repair, store.current(&job)?) {
+                (_, Some(row)) if meant.is_some_and(|id| id != row.step.id()) => {
+                    return Err(conflict(&job, &format!("is now at step {}", row.step.id()))
+                        .hint("Look again with get_job.")
+                        .into());
+                }
+                // A skip that is sent twice must not take the next step with it.
+                (Repair::Skip, Some(row)) if row.state == StepState::Queued && meant.is_none() => {
+                    let next = conflict(&job, &format!("is at step {}, which has not run", row.step.id()));
+                    return Err(next.hint("To skip that, name it in `step`.").into());
+                }
                 (Repair::Append | Repair::ReplaceRemaining, _) => {
                     let position = if repair == Repair::Append { job.total } else { job.done };
-                    step::admit(&mut steps, store.ids(&job, position)?, self, who.confined().map(|it| &it.scope))?;
+                    step::admit(&mut steps, store.ids(&job, position)?, self, who.caller().map(|it| &it.scope))?;
                     store.put_steps(&job, position, &steps)?;
                 }
                 _ if !steps.is_empty() => {
@@ -158,6 +195,18 @@ impl Engine {
             return Ok(store.job(job.key)?);
         }
         Ok(job)
+    }
+}
+
+/// A terminal leaves a job its creator's permissions, which --read-only must not borrow.
+fn check_read_only(store: &Store, who: Who<'_>, job: &Job) -> Result<(), Fault> {
+    match who.caller() {
+        Some(caller) if caller.oversees_jobs && caller.scope.read_only && store.recipe(job)? != caller.recipe => {
+            Err(Error::denied(format!("Job {} may change a game, and this command is read-only.", job.id))
+                .hint("Leave out --read-only.")
+                .into())
+        }
+        _ => Ok(()),
     }
 }
 

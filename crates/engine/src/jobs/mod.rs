@@ -17,7 +17,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-pub use control::{Repair, Who};
+pub use control::{Change, Who};
 use gamewarden_op::Result;
 pub(crate) use ops::services;
 pub use ops::{TOOLSET, toolset};
@@ -31,7 +31,7 @@ use tokio::{
 };
 pub use view::{Detail, Page, Selection};
 
-use crate::{Caller, database, words::words};
+use crate::{Caller, call::Call, database, words::words};
 
 words!(JobState {
     /// It runs as soon as its creator's login is at hand.
@@ -59,13 +59,16 @@ words!(StepState {
 /// Makes a caller again from its [`Caller::recipe`], if the secrets that this lacks are at hand.
 pub type Revive = Box<dyn Fn(&str) -> Option<Caller> + Send + Sync>;
 
+/// A toolset, and the place that a caller reaches with it.
+type Game = (&'static str, Option<String>);
+
 pub struct Jobs {
     path: PathBuf,
     /// Opened on first use.
     store: Mutex<Option<Store>>,
     running: Mutex<HashMap<i64, watch::Sender<Option<Halt>>>>,
     /// One for each game. A step holds it while it acts.
-    lanes: Mutex<HashMap<&'static str, Arc<tokio::sync::Mutex<()>>>>,
+    lanes: Mutex<HashMap<Game, Arc<tokio::sync::Mutex<()>>>>,
     revision: watch::Sender<u64>,
     pub revive: OnceLock<Revive>,
 }
@@ -91,8 +94,9 @@ impl Jobs {
         self.running.lock().len()
     }
 
-    pub(crate) fn lane(&self, toolset: &'static str) -> Arc<tokio::sync::Mutex<()>> {
-        self.lanes.lock().entry(toolset).or_default().clone()
+    pub(crate) fn lane(&self, call: &Call) -> Arc<tokio::sync::Mutex<()>> {
+        let place = call.caller.places.iter().find(|it| it.0 == call.toolset).map(|it| it.1.clone());
+        self.lanes.lock().entry((call.toolset, place)).or_default().clone()
     }
 
     fn transact<T>(&self, work: impl FnOnce(&Store) -> Result<T, Fault>) -> Result<T> {

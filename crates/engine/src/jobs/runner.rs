@@ -73,7 +73,8 @@ impl Engine {
             }
             let recipe = store.recipe(&job)?;
             let Some(caller) = caller.cloned().or_else(|| self.jobs.revive.get()?(&recipe).map(Arc::new)) else {
-                let reason = format!("The hub keeps no password, so it waits for this login to attach: {}.", job.owner);
+                let reason =
+                    format!("The hub keeps no password, so it waits until this client has logged in: {}.", job.owner);
                 if job.reason.as_ref() != Some(&reason) {
                     store.set_state(key, JobState::Queued, Some(&reason))?;
                 }

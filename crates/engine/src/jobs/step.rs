@@ -14,9 +14,11 @@ use super::{
     TOOLSET,
     condition::Condition,
     ops::WAIT,
-    template::{self, Filler, Reference},
+    template::{self, Filler, Piece, Reference},
 };
 use crate::{Engine, Scope, validate::validate_partly};
+
+const TEMPLATES: &str = "A template is {{stepId.field}} or {{stepId.list.0.field}}. For plain braces, write {{{{.";
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -52,7 +54,7 @@ impl Step {
 
     pub fn references(&self) -> Result<Vec<Reference<'_>>> {
         let mut found: Vec<_> = self.condition()?.iter().flat_map(Condition::references).collect();
-        self.args.values().for_each(|value| template::references(value, &mut found));
+        found.extend(self.args.values().flat_map(template::references));
         Ok(found)
     }
 
@@ -86,14 +88,18 @@ impl Step {
                 (_, "") => "names no field",
                 _ => continue,
             };
-            return Err(Error::invalid(format!("{} {fault}.", reference.quoted()))
-                .hint("A template is {{stepId.field}}. For plain braces, write {{{{."));
+            return Err(Error::invalid(format!("{} {fault}.", reference.quoted())).hint(TEMPLATES));
         }
-        let is_known_now = |value: &Value| {
-            let mut found = Vec::new();
-            template::references(value, &mut found);
-            found.is_empty()
-        };
+        for piece in self.args.values().flat_map(template::pieces_within) {
+            if let Piece::Stray(id) = piece
+                && earlier.contains(id)
+            {
+                return Err(
+                    Error::invalid(format!("The template that starts with {{{{{id} is malformed.")).hint(TEMPLATES)
+                );
+            }
+        }
+        let is_known_now = |value: &Value| template::references(value).next().is_none();
         validate_partly(definition, self.args.clone(), is_known_now).map(drop)
     }
 }
@@ -119,9 +125,17 @@ pub fn admit(steps: &mut [Step], mut earlier: HashSet<String>, engine: &Engine, 
 }
 
 fn missing(reference: Reference<'_>, results: &Results) -> Error {
-    let why = match results.get(reference.step).and_then(Value::as_object) {
-        Some(fields) => format!("has no such value. It has: {}", Vec::from_iter(fields.keys().cloned()).join(", ")),
-        None => "was skipped".into(),
-    };
+    let why = results.get(reference.step).map_or("was skipped".into(), |result| {
+        let mut parents =
+            reference.path.rmatch_indices('.').map(|(at, _)| Reference { path: &reference.path[..at], ..reference });
+        let (name, parent) =
+            parents.find_map(|it| Some((it.path, it.within(result)?))).unwrap_or(("The result", result));
+        let content = match parent {
+            Value::Object(fields) => format!("has {}", Vec::from_iter(fields.keys().cloned()).join(", ")),
+            Value::Array(items) => format!("is a list of {}, counted from 0", items.len()),
+            _ => "has no fields".into(),
+        };
+        format!("has no such value. {name} {}", text::clip(&content, 400))
+    });
     Error::invalid(format!("{} cannot be filled in: step {} {why}.", reference.quoted(), reference.step))
 }

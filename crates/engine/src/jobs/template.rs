@@ -18,10 +18,16 @@ pub struct Reference<'a> {
 pub enum Piece<'a> {
     Text(&'a str),
     Reference(Reference<'a>),
+    /// A plain brace, from two that begin no template. With the word after them, which a slip would have made a step's id.
+    Stray(&'a str),
 }
 
 pub fn is_id(word: &str) -> bool {
-    (1..=64).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+    (1..=64).contains(&word.len()) && word.chars().all(is_of_id)
+}
+
+fn is_of_id(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-')
 }
 
 impl<'a> Reference<'a> {
@@ -60,7 +66,10 @@ pub fn pieces(mut text: &str) -> Vec<Piece<'_>> {
         let (piece, rest) = match (braces.strip_prefix(ESCAPED_OPEN), Reference::leading(braces)) {
             (Some(rest), _) => (Piece::Text(OPEN), rest),
             (_, Some((reference, rest))) => (Piece::Reference(reference), rest),
-            _ => (Piece::Text("{"), &braces[1..]),
+            _ => {
+                let after = braces[OPEN.len()..].trim_start();
+                (Piece::Stray(&after[..after.find(|it| !is_of_id(it)).unwrap_or(after.len())]), &braces[1..])
+            }
         };
         pieces.push(piece);
         text = rest;
@@ -69,16 +78,17 @@ pub fn pieces(mut text: &str) -> Vec<Piece<'_>> {
     pieces
 }
 
-pub fn references<'a>(value: &'a Value, found: &mut Vec<Reference<'a>>) {
+pub fn pieces_within(value: &Value) -> Vec<Piece<'_>> {
     match value {
-        Value::String(text) => found.extend(pieces(text).into_iter().filter_map(|piece| match piece {
-            Piece::Reference(reference) => Some(reference),
-            Piece::Text(_) => None,
-        })),
-        Value::Array(items) => items.iter().for_each(|item| references(item, found)),
-        Value::Object(fields) => fields.values().for_each(|inner| references(inner, found)),
-        _ => {}
+        Value::String(text) => pieces(text),
+        Value::Array(items) => items.iter().flat_map(pieces_within).collect(),
+        Value::Object(fields) => fields.values().flat_map(pieces_within).collect(),
+        _ => Vec::new(),
     }
+}
+
+pub fn references(value: &Value) -> impl Iterator<Item = Reference<'_>> {
+    pieces_within(value).into_iter().filter_map(|piece| if let Piece::Reference(it) = piece { Some(it) } else { None })
 }
 
 /// Puts values in place of references. What it puts in is never read as a template.
@@ -110,6 +120,7 @@ impl<'v, F: Fn(Reference<'_>) -> Result<&'v Value>> Filler<F> {
         for piece in pieces {
             match piece {
                 Piece::Text(text) => filled += text,
+                Piece::Stray(_) => filled.push('{'),
                 Piece::Reference(reference) => match self.value(reference)? {
                     Value::String(text) => filled += text,
                     other => filled += &other.to_string(),

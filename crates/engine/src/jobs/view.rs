@@ -121,7 +121,7 @@ impl Jobs {
         })
     }
 
-    /// Waits for a version after `known`. With none, waits until the job stops or starts to wait for something.
+    /// Waits for a version after `known`. With none, waits waits while the job runs and needs nobody.
     pub(super) async fn await_change(
         &self,
         who: Who<'_>,
@@ -134,9 +134,7 @@ impl Jobs {
         let watching = async {
             loop {
                 let job = self.transact(|store| Ok(store.job(first.key)?))?;
-                let has_new_reason = job.reason.is_some() && job.reason != first.reason;
-                let has_stopped = !matches!(job.state, JobState::Running | JobState::Queued);
-                if known.map_or(has_stopped || has_new_reason, |known| job.version != known) {
+                if known.map_or(job.state != JobState::Running || job.reason.is_some(), |known| job.version != known) {
                     return Ok::<_, Error>(());
                 }
                 _ = changes.changed().await;

@@ -75,6 +75,8 @@ async fn what_could_not_run_is_refused_at_the_start() {
         (json!([{"id": "x", "tool": "wait"}, {"id": "x", "tool": "wait"}]), "earlier step has that id"),
         (json!([{"tool": "repaet"}]), "Did you mean repeat?"),
         (json!([word("a"), {"tool": "repeat", "args": {"wrod": "{{s1.text}}"}}]), "Did you mean `word`?"),
+        (json!([word("a"), word("{{s1.text}")]), "is malformed"),
+        (json!([word("a"), {"tool": "wait", "timeout": 1}]), "item 2"),
         (json!([{"tool": "list_jobs"}]), "cannot be a step"),
         (json!([{"tool": "wait", "if": "yes"}]), "not a condition"),
         (json!([hit("Ogre", 0)]), "off by default"),
@@ -120,6 +122,8 @@ async fn pause_interrupts_a_wait_and_lets_a_sent_write_finish() {
     pass(102).await;
     call(&rig, "pause_job", json!({"id": "a"})).await.unwrap();
     assert_eq!((states(&rig, "a").await.as_str(), rig.done()), ("paused done done queued", 1));
+    assert!(update(&rig, "skip", Value::Null).await.unwrap_err().message.contains("s3, which has not run"));
+    assert!(call(&rig, "update_job", json!({"id": "a", "action": "skip", "step": "s2"})).await.is_err());
     call(&rig, "cancel_job", json!({"id": "a"})).await.unwrap();
     assert_eq!(call(&rig, "resume_job", json!({"id": "a"})).await.unwrap_err().code, Code::Conflict);
 }
@@ -159,8 +163,15 @@ async fn one_step_acts_at_a_time_and_a_question_holds_up_nobody() {
     start(&rig, "a", json!([hit("Ogre", 60)])).await;
     start(&rig, "b", json!([hit("Goblin", 1)])).await;
     start(&rig, "reads", json!([{"tool": "repeat", "args": {"word": "x"}}])).await;
+    rig::call(seat(&rig, "elsewhere"), "start_job".into(), json!({"name": "c", "steps": [hit("Dragon", 1)]}))
+        .await
+        .unwrap();
     pass(50).await;
+    assert_eq!(rig.world.lock().done.pop(), Some(("hit", "Dragon".into())));
     assert_eq!((states(&rig, "reads").await.as_str(), rig.done()), ("completed done", 0));
+    // Were this to wait, job b would be done before it is asked for.
+    call(&rig, "get_job", json!({"id": "asks", "wait_seconds": 40})).await.unwrap();
+    assert_eq!(rig.done(), 0);
     let waited = call(&rig, "get_job", json!({"id": "b", "wait_seconds": 40})).await.unwrap();
     assert_eq!(waited["job"]["state"], "completed");
     assert_eq!(rig.world.lock().done, [("hit", "Ogre".into()), ("hit", "Goblin".into())]);
@@ -177,6 +188,8 @@ async fn an_assistant_neither_sees_anothers_job_nor_borrows_its_permissions() {
     assert_eq!(rig::call(seat(&rig, "bob"), "list_jobs".into(), json!({})).await.unwrap()["jobs"], json!([]));
     by(seat(&rig, "terminal"), "pause_job").await.unwrap();
     assert_eq!(by(seat(&rig, "terminal"), "resume_job").await.unwrap()["state"], "queued");
+    let looker = rig.seat("terminal", Scope { read_only: true, ..seat(&rig, "ann").caller.scope.clone() });
+    assert_eq!(by(looker, "resume_job").await.unwrap_err().code, Code::Denied);
     let reader = rig.seat("ann", Scope { read_only: true, ..seat(&rig, "ann").caller.scope.clone() });
     by(reader, "resume_job").await.unwrap();
     pass(6).await;
@@ -199,4 +212,13 @@ async fn lists_page_and_a_long_job_shows_the_steps_around_its_current_one() {
     let rest = call(&rig, "list_jobs", json!({"cursor": first["nextCursor"]})).await.unwrap();
     assert_eq!(rest, call(&rig, "list_jobs", json!({"include_finished": false})).await.unwrap());
     assert_eq!(call(&rig, "get_job", json!({"id": "b"})).await.unwrap_err().candidates.len(), 2);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_cancellation_holds_if_the_hub_dies_during_the_write() {
+    let mut rig = Rig::new(ALLOW);
+    start(&rig, "a", json!([hit("Ogre", 100), hit("Ogre", 0)])).await;
+    assert_eq!(call(&rig, "cancel_job", json!({"id": "a"})).await.unwrap()["state"], "running");
+    rig.restart();
+    assert_eq!(states(&rig, "a").await, "cancelled unknown queued");
 }

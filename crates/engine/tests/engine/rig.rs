@@ -62,6 +62,8 @@ impl Rig {
             is_person: false,
             oversees_jobs: name == "terminal",
             recipe: name.into(),
+            vouch: Box::new(|| Box::pin(async { true })),
+            places: vec![("game", (name == "elsewhere").to_string())],
             alert: Box::new(move |_| _ = alerts.fetch_add(1, Ordering::Relaxed)),
         };
         Seat { engine: self.engine.clone(), caller: Arc::new(caller) }

@@ -26,7 +26,7 @@ pub async fn run(shared: Arc<Shared>, mut commands: UnboundedReceiver<Command>) 
     let Source::Server(login) = &shared.source else { return local::run(&shared, commands).await };
     loop {
         shared.state.write().activity = "Logging in to Foundry";
-        let error = match net::log_in(login).await {
+        let error = match net::log_in(login).await.inspect(|_| shared.update(|state| state.is_accepted = true)) {
             Ok(socket) => match Follower::new(&shared, login, socket).follow(&mut commands).await {
                 Ok(()) => return,
                 Err(error) => error,

@@ -57,6 +57,10 @@ impl Sessions {
         self.held.lock().contains_key(source)
     }
 
+    pub fn has_accepted(&self, source: &Source) -> bool {
+        self.held.lock().get(source).is_some_and(|held| held.session.shared.state.read().is_accepted)
+    }
+
     /// Logs out of, and forgets the password of, each login that nobody has held for `idle`.
     pub fn sweep(&self, idle: Duration) {
         self.held.lock().retain(|_, held| {

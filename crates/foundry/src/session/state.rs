@@ -50,6 +50,8 @@ pub struct State {
     pub failure: Option<(Error, Instant)>,
     /// What a waiting caller is told.
     pub activity: &'static str,
+    /// The server has taken this login's password at least once.
+    pub is_accepted: bool,
     pub loads: u64,
     pub failures: u64,
     pub loaded_at: Option<Timestamp>,

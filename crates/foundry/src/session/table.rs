@@ -23,6 +23,7 @@ const BETWEEN_LOOKS: Duration = Duration::from_millis(20);
 const MOST_LOAN_ROUNDS: usize = 8;
 
 /// One caller's seat at a world.
+#[derive(Clone)]
 pub struct Table {
     session: Arc<Session>,
     pub(crate) settings: Settings,
@@ -49,6 +50,17 @@ impl Table {
     pub(crate) fn peek<T>(&self, read: impl FnOnce(&View<'_>) -> T) -> Option<Result<T>> {
         let (state, loans) = (self.session.shared.state.read(), Loans::default());
         Some(View::new(state.world.as_ref()?, self.settings.as_user.as_deref(), &loans).map(|view| read(&view)))
+    }
+
+    /// Whether the login is known to be right. It waits for the first attempt.
+    pub async fn is_accepted(&self) -> bool {
+        let shared = &self.session.shared;
+        let is_accepted = || !matches!(shared.source, Source::Server(_)) || shared.state.read().is_accepted;
+        let mut milestones = shared.milestones.subscribe();
+        while !is_accepted() && shared.state.read().failure.is_none() {
+            _ = milestones.changed().await;
+        }
+        is_accepted()
     }
 
     pub(crate) fn is_demo(&self) -> bool {

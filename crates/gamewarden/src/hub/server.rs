@@ -43,6 +43,7 @@ pub async fn run(home: Home, pipe: Option<&str>, idle: Duration, patience: Optio
             _ = rounds.tick() => {
                 let is_watched = hub.engine.is_watched();
                 hub.console.hold_games(&hub, is_watched);
+                hub.engine.wake_jobs();
                 hub.sweep(idle);
                 let can_be_found = || Address::find(&home).is_some_and(|found| found.pid == hub.address.pid);
                 let is_needed = is_watched || hub.is_needed();

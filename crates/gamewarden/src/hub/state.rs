@@ -55,7 +55,8 @@ impl Hub {
         let later = Arc::downgrade(&hub);
         _ = hub.engine.jobs.revive.set(Box::new(move |recipe| {
             let hub = later.upgrade()?;
-            let profile = recipe::read(recipe, hub.logins.lock().values())?;
+            let profile =
+                recipe::read(recipe, hub.logins.lock().values().filter(|it| hub.foundry.has_accepted(&it.source)))?;
             let identity = profile.identity();
             Some(hub.caller(profile, identity))
         }));
@@ -65,8 +66,12 @@ impl Hub {
     /// Makes a caller of a profile, and starts to connect to its games.
     pub fn seat(&self, profile: Profile, identity: Identity) -> Seat {
         self.logins.lock().extend(profile.foundry.clone().map(|settings| (identity.name.clone(), settings)));
-        self.engine.wake_jobs();
-        Seat { engine: self.engine.clone(), caller: Arc::new(self.caller(profile, identity)) }
+        let (engine, caller) = (self.engine.clone(), Arc::new(self.caller(profile, identity)));
+        if engine.jobs.revision() > 0 {
+            let (engine, signing_in) = (engine.clone(), (caller.vouch)());
+            tokio::spawn(async move { signing_in.await.then(|| engine.wake_jobs()) });
+        }
+        Seat { engine, caller }
     }
 
     pub fn login_of(&self, caller: &str) -> Option<Settings> {
@@ -83,8 +88,12 @@ impl Hub {
         let recipe = recipe::write(&profile);
         let Profile { front_end, scope, foundry, desktop, .. } = profile;
         let mut services = Services::default();
+        let places = Vec::from_iter(foundry.iter().map(|it| (gamewarden_foundry::TOOLSET, it.source.address().into())));
+        let (has_no_login, mut table) = (foundry.is_err(), None);
         if scope.toolsets.iter().any(|name| name == gamewarden_foundry::TOOLSET) {
-            services.add(foundry.map(|settings| self.foundry.join(settings)));
+            let joined = foundry.map(|settings| self.foundry.join(settings));
+            table = joined.clone().ok();
+            services.add(joined);
         }
         Caller {
             identity: Arc::new(identity),
@@ -94,6 +103,11 @@ impl Hub {
             is_person: false,
             oversees_jobs: front_end == FrontEnd::Terminal,
             recipe,
+            vouch: Box::new(move || match table.clone() {
+                Some(table) => Box::pin(async move { table.is_accepted().await }),
+                None => Box::pin(std::future::ready(has_no_login)),
+            }),
+            places,
             alert: Box::new(move |title| desktop.alert(title)),
         }
     }

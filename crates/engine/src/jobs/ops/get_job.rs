@@ -11,11 +11,11 @@ use crate::jobs::{Detail, Selection, view::Shown};
 pub struct Input {
     #[serde(flatten)]
     selection: Selection,
-    /// Wait up to this long for the job to stop or to need someone.
+    /// Wait while it runs and needs nobody.
     #[serde(default)]
     #[schemars(range(max = 40))]
     wait_seconds: u64,
-    /// End the wait at any change since this `version`.
+    /// Or wait for a later `version`.
     after_version: Option<u32>,
 }
 
@@ -41,12 +41,12 @@ impl Operation for GetJob {
 
     async fn run(cx: &Context, Input { mut selection, wait_seconds, after_version }: Input) -> Result<Detail> {
         let client = cx.service::<Client>()?;
-        let jobs = &client.seat.engine.jobs;
+        let (jobs, who) = (&client.seat.engine.jobs, client.who().await);
         if wait_seconds > 0 {
             let longest = Duration::from_secs(wait_seconds);
-            selection.id = jobs.await_change(client.who(), &selection.id, after_version, longest).await?;
+            selection.id = jobs.await_change(who, &selection.id, after_version, longest).await?;
         }
-        jobs.detail(client.who(), &selection)
+        jobs.detail(who, &selection)
     }
 }
 

@@ -45,6 +45,12 @@ impl Operation for ListJobs {
 
     async fn run(cx: &Context, input: Input) -> Result<Page> {
         let client = cx.service::<Client>()?;
-        client.seat.engine.jobs.list(client.who(), input.include_finished, input.cursor.as_deref(), input.limit)
+        let who = client.who().await;
+        if who.is_doubted() {
+            cx.mark_incomplete(
+                "This client has not logged in to its game, so it sees only the jobs that it started itself.",
+            );
+        }
+        client.seat.engine.jobs.list(who, input.include_finished, input.cursor.as_deref(), input.limit)
     }
 }

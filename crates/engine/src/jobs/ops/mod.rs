@@ -9,6 +9,8 @@ mod start_job;
 mod update_job;
 mod wait;
 
+use std::time::Duration;
+
 use gamewarden_op::{Definition, Effect, Services, Spec, Toolset, text};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -18,6 +20,8 @@ use crate::Seat;
 
 pub const TOOLSET: &str = "jobs";
 pub const WAIT: &str = "wait";
+
+const SIGNING_IN: Duration = Duration::from_secs(3);
 
 const READ: Spec = Spec { capability: "jobs.read", ..Spec::READ };
 const CONTROL: Spec =
@@ -49,8 +53,13 @@ struct Client {
 }
 
 impl Client {
-    fn who(&self) -> Who<'_> {
-        Who::Caller(&self.seat.caller)
+    async fn who(&self) -> Who<'_> {
+        if self.seat.caller.oversees_jobs { Who::Caller(&self.seat.caller, true) } else { self.signed_in().await }
+    }
+
+    /// Also for a terminal, whose login may be the one that a job needs.
+    async fn signed_in(&self) -> Who<'_> {
+        Who::Caller(&self.seat.caller, tokio::time::timeout(SIGNING_IN, (self.seat.caller.vouch)()).await == Ok(true))
     }
 }
 

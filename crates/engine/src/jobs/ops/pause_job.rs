@@ -19,6 +19,6 @@ impl Operation for PauseJob {
 
     async fn run(cx: &Context, input: Named) -> Result<Summary> {
         let client = cx.service::<Client>()?;
-        client.seat.engine.pause_job(client.who(), &input.id).await
+        client.seat.engine.pause_job(client.who().await, &input.id).await
     }
 }

@@ -19,6 +19,6 @@ impl Operation for ResumeJob {
 
     async fn run(cx: &Context, input: Named) -> Result<Summary> {
         let client = cx.service::<Client>()?;
-        client.seat.engine.resume_job(client.who(), &input.id)
+        client.seat.engine.resume_job(client.signed_in().await, &input.id)
     }
 }

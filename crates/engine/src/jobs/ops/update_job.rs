@@ -1,28 +1,12 @@
 use gamewarden_op::{Context, Operation, Result, Spec};
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 use super::{Client, Summary};
-use crate::jobs::{Repair, step::Step};
-
-#[derive(Deserialize, JsonSchema)]
-pub struct Input {
-    /// Its id or name.
-    id: String,
-    /// All but append start at the current step.
-    action: Repair,
-    /// For append and replace_remaining, as in start_job.
-    #[schemars(with = "Option<Vec<gamewarden_op::Arguments>>", length(max = 2_000))]
-    steps: Option<Vec<Step>>,
-    /// Go on at once.
-    #[serde(default)]
-    resume: bool,
-}
+use crate::jobs::Change;
 
 pub struct UpdateJob;
 
 impl Operation for UpdateJob {
-    type Input = Input;
+    type Input = Change;
     type Output = Summary;
 
     const SPEC: Spec = Spec {
@@ -34,8 +18,8 @@ impl Operation for UpdateJob {
     };
     const TEXT: Option<fn(&Summary) -> String> = Some(super::headline);
 
-    async fn run(cx: &Context, Input { id, action, steps, resume }: Input) -> Result<Summary> {
+    async fn run(cx: &Context, change: Change) -> Result<Summary> {
         let client = cx.service::<Client>()?;
-        client.seat.engine.update_job(client.who(), &id, action, steps.unwrap_or_default(), resume)
+        client.seat.engine.update_job(client.signed_in().await, change)
     }
 }

@@ -1,27 +1,25 @@
 //! The jobs' tables in SQLite.
 
-use std::{collections::HashSet, path::Path};
+mod steps;
+
+use std::path::Path;
 
 use gamewarden_op::{Code, Error, Result, secret, text};
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::{Connection, OptionalExtension, Params, Row, params};
-use serde::de::DeserializeOwned;
+pub use steps::{StepRow, parse};
 
-use super::{
-    JobState, StepState,
-    step::{Results, Step},
-};
-use crate::database;
+use super::{JobState, StepState};
+use crate::{Caller, database};
 
 const MIGRATIONS: [&str; 1] = ["
     CREATE TABLE jobs (
         key INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, name TEXT NOT NULL COLLATE NOCASE,
-        owner TEXT NOT NULL, recipe TEXT NOT NULL, state TEXT NOT NULL, reason TEXT,
+        owner TEXT NOT NULL, session TEXT NOT NULL, recipe TEXT NOT NULL, state TEXT NOT NULL, reason TEXT, cancellation TEXT,
         done INTEGER NOT NULL DEFAULT 0, total INTEGER NOT NULL DEFAULT 0, version INTEGER NOT NULL DEFAULT 0,
         created TEXT NOT NULL, updated TEXT NOT NULL, ended TEXT
     ) STRICT;
     CREATE INDEX jobs_by_name ON jobs (name);
-    CREATE INDEX jobs_by_owner ON jobs (owner);
     CREATE INDEX jobs_by_end ON jobs (ended);
     CREATE TABLE steps (
         job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE, position INTEGER NOT NULL, id TEXT NOT NULL,
@@ -38,7 +36,6 @@ const LINES_KEPT: u32 = 200;
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
 const MOST_KEPT: u32 = 20_000;
 const MOST_OPEN_PER_OWNER: u32 = 100;
-const MOST_STEPS: usize = 10_000;
 const JOB: &str = "SELECT key, id, name, owner, state, reason, done, total, version, created, updated FROM jobs";
 
 pub enum Fault {
@@ -72,17 +69,6 @@ pub struct Job {
     pub version: u32,
     pub created: String,
     pub updated: String,
-}
-
-pub struct StepRow {
-    pub step: Step,
-    pub state: StepState,
-    pub attempts: u32,
-    pub started: Option<String>,
-    pub finished: Option<String>,
-    pub error: Option<String>,
-    /// As JSON.
-    pub result: Option<String>,
 }
 
 pub struct Store {
@@ -136,17 +122,25 @@ impl Store {
         )
     }
 
-    pub fn create(&self, name: &str, owner: &str, recipe: &str) -> Result<Job, Fault> {
+    pub fn check_room(&self, owner: &str) -> Result<(), Fault> {
         let open = "SELECT count(*) FROM jobs INDEXED BY jobs_by_end WHERE ended IS NULL AND owner = ?";
         if self.one::<u32>(open, [owner])? >= MOST_OPEN_PER_OWNER {
             let full = Error::denied(format!("This caller already has {MOST_OPEN_PER_OWNER} unfinished jobs."));
             return Err(full.hint("Finish or cancel some. list_jobs shows them.").into());
         }
+        Ok(())
+    }
+
+    pub fn create(&self, name: &str, Caller { identity, recipe, .. }: &Caller) -> Result<Job, Fault> {
+        self.check_room(&identity.name)?;
         self.trim()?;
-        let insert = "INSERT INTO jobs (id, name, owner, recipe, state, created, updated)
-            VALUES (?, ?, ?, ?, 'queued', ?5, ?5) ON CONFLICT (id) DO NOTHING RETURNING key";
+        let insert = "INSERT INTO jobs (id, name, owner, session, recipe, state, created, updated)
+            VALUES (?, ?, ?, ?, ?, 'queued', ?6, ?6) ON CONFLICT (id) DO NOTHING RETURNING key";
         loop {
-            if let Some(key) = self.one(insert, [&secret::random::<4>(), name, owner, recipe, &now()]).optional()? {
+            if let Some(key) = self
+                .one(insert, [&secret::random::<4>(), name, &identity.name, &identity.session, recipe, &now()])
+                .optional()?
+            {
                 return Ok(self.job(key)?);
             }
         }
@@ -163,11 +157,13 @@ impl Store {
         self.jobs("key = ?", [key])?.pop().ok_or(rusqlite::Error::QueryReturnedNoRows)
     }
 
-    /// Newest first. With an owner, only that one's.
+    /// Newest first. With an owner's name or session, only that one's.
     pub fn list(&self, owner: Option<&str>, with_ended: bool, before: i64, limit: u32) -> rusqlite::Result<Vec<Job>> {
-        let (ended, index) = if with_ended { ("", "") } else { ("ended IS NULL AND", "+") };
-        let whose = if owner.is_some() { format!("{index}owner = ?1") } else { "?1 IS NULL".into() };
-        self.jobs(&format!("{ended} {whose} AND key < ?2 ORDER BY key DESC LIMIT ?3"), params![owner, before, limit])
+        let ended = if with_ended { "" } else { "ended IS NULL AND" };
+        self.jobs(
+            &format!("{ended} coalesce(?1, owner) IN (owner, session) AND key < ?2 ORDER BY key DESC LIMIT ?3"),
+            params![owner, before, limit],
+        )
     }
 
     pub fn queued(&self) -> rusqlite::Result<Vec<Job>> {
@@ -176,7 +172,7 @@ impl Store {
 
     /// By id or name. Of several with one name, the only unfinished one is meant.
     pub fn find(&self, owner: Option<&str>, wanted: &str) -> Result<Job, Fault> {
-        let (wanted, whose) = (wanted.trim(), "coalesce(?2, owner) = owner");
+        let (wanted, whose) = (wanted.trim(), "coalesce(?2, owner) IN (owner, session)");
         if let Some(job) = self.jobs(&format!("id = lower(?1) AND {whose}"), params![wanted, owner])?.pop() {
             return Ok(job);
         }
@@ -225,81 +221,12 @@ impl Store {
         self.all(last, params![job.key, count], |row| row.get(0))
     }
 
-    pub fn ids(&self, job: &Job, before: u32) -> rusqlite::Result<HashSet<String>> {
-        self.all("SELECT id FROM steps WHERE job = ? AND position < ?", params![job.key, before], |row| row.get(0))
+    /// So that it holds even if the job's task does not live to act on it.
+    pub fn mark_cancelled(&self, job: &Job, why: &str) -> rusqlite::Result<()> {
+        self.execute("UPDATE jobs SET cancellation = ? WHERE key = ?", params![why, job.key])
     }
 
-    pub fn position(&self, job: &Job, id: &str) -> rusqlite::Result<Option<u32>> {
-        self.one("SELECT position FROM steps WHERE job = ? AND id = ?", params![job.key, id]).optional()
-    }
-
-    /// Puts `steps` in place of all from `position` on.
-    pub fn put_steps(&self, job: &Job, position: u32, steps: &[Step]) -> Result<(), Fault> {
-        let total = position as usize + steps.len();
-        if total > MOST_STEPS {
-            return Err(Error::invalid(format!("A job has at most {MOST_STEPS} steps.")).hint("Start another.").into());
-        }
-        self.execute("DELETE FROM steps WHERE job = ? AND position >= ?", params![job.key, position])?;
-        for (step, position) in steps.iter().zip(position..) {
-            let insert = "INSERT INTO steps (job, position, id, step, state) VALUES (?, ?, ?, ?, 'queued')";
-            self.execute(insert, params![job.key, position, step.id(), serde_json::json!(step).to_string()])?;
-        }
-        Ok(self.execute("UPDATE jobs SET total = ? WHERE key = ?", params![total as u32, job.key])?)
-    }
-
-    pub fn steps(&self, job: &Job, from: u32, count: u32) -> rusqlite::Result<Vec<StepRow>> {
-        let select = "SELECT step, state, attempts, started, finished, error, result FROM steps
-            WHERE job = ? AND position >= ? ORDER BY position LIMIT ?";
-        self.all(select, params![job.key, from, count], |row| {
-            let (step, state, attempts, started, finished, error, result): (String, _, _, _, _, _, _) =
-                row.try_into()?;
-            Ok(StepRow { step: parse(&step)?, state, attempts, started, finished, error, result })
-        })
-    }
-
-    pub fn current(&self, job: &Job) -> rusqlite::Result<Option<StepRow>> {
-        Ok(self.steps(job, job.done, 1)?.pop())
-    }
-
-    pub fn results<'a>(&self, job: &Job, ids: impl IntoIterator<Item = &'a str>) -> rusqlite::Result<Results> {
-        let mut results = Results::new();
-        for id in HashSet::<_>::from_iter(ids) {
-            let result: Option<String> =
-                self.one("SELECT result FROM steps WHERE job = ? AND id = ?", params![job.key, id])?;
-            results.extend(result.as_deref().map(parse).transpose()?.map(|result| (id.into(), result)));
-        }
-        Ok(results)
-    }
-
-    pub fn begin_step(&self, job: &Job, step: &Step) -> rusqlite::Result<()> {
-        let update =
-            "UPDATE steps SET state = 'running', is_sent = 0, attempts = attempts + 1, started = ?, finished = NULL,
-            error = NULL WHERE job = ? AND position = ?";
-        self.execute(update, params![now(), job.key, job.done])?;
-        self.log(job.key, &format!("{}: {}", step.id(), step.tool))
-    }
-
-    pub fn mark_sent(&self, job: &Job) -> rusqlite::Result<()> {
-        self.execute("UPDATE steps SET is_sent = 1 WHERE job = ? AND position = ?", params![job.key, job.done])
-    }
-
-    /// Sets the current step's state, and moves past it if it is done or skipped.
-    pub fn end_step(
-        &self,
-        job: &Job,
-        state: StepState,
-        result: Option<&str>,
-        error: Option<&str>,
-    ) -> rusqlite::Result<()> {
-        let update = "UPDATE steps SET state = ?, result = ?, error = ?, finished = ? WHERE job = ? AND position = ? RETURNING id";
-        let finished = (state != StepState::Queued).then(now);
-        let id: String = self.one(update, params![state.word(), result, error, finished, job.key, job.done])?;
-        let done = job.done + u32::from(matches!(state, StepState::Done | StepState::Skipped));
-        self.execute("UPDATE jobs SET done = ?, reason = NULL WHERE key = ?", params![done, job.key])?;
-        self.log(job.key, &format!("{id}: {}", state.word()))
-    }
-
-    /// Pauses a job whose task has gone without a last word.
+    /// Stops a job whose task has gone without a last word.
     pub fn abandon(&self, job: &Job, why: &str) -> rusqlite::Result<()> {
         let under_way = "SELECT is_sent FROM steps WHERE job = ? AND position = ? AND state = 'running'";
         let doubt = "Its write was sent, and whether it happened is not known.";
@@ -308,7 +235,10 @@ impl Store {
             Some(false) => self.end_step(job, StepState::Interrupted, None, None)?,
             None => {}
         }
-        self.set_state(job.key, JobState::Paused, Some(why))
+        match self.one::<Option<String>>("SELECT cancellation FROM jobs WHERE key = ?", [job.key])? {
+            Some(why) => self.set_state(job.key, JobState::Cancelled, Some(&why)),
+            None => self.set_state(job.key, JobState::Paused, Some(why)),
+        }
     }
 }
 
@@ -321,9 +251,4 @@ impl Job {
 /// Always of one length, so that times sort as text.
 fn now() -> String {
     format!("{:.3}", Timestamp::now())
-}
-
-pub fn parse<T: DeserializeOwned>(json: &str) -> rusqlite::Result<T> {
-    serde_json::from_str(json)
-        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(0, rusqlite::types::Type::Text, error.into()))
 }
