@@ -27,13 +27,13 @@ test("a job outlives its client, and after a restart waits for the password that
 
   assert.match(user.run("--demo", "jobs", "list"), /"Later": paused, 0\/2 steps. The hub was stopped/);
   assert.match(user.run("--demo", "jobs", "update", id, "--action", "skip", "--resume"), /queued.*as Gamemaster/);
-  const player = await user.connect("auto", "--as-user", "Player One");
-  assert.deepEqual((await call<{ jobs: Job[] }>(player, "list_jobs")).jobs, []);
   user.env.FOUNDRY_PASSWORD = "typo";
   const guessed = await call<{ jobs: Job[] }>(await user.connect("auto"), "list_jobs");
   assert.ok(guessed.jobs.length === 0 && guessed.incomplete?.includes("not logged in"));
   assert.match(user.run("jobs", "list"), /queued/);
   user.env.FOUNDRY_PASSWORD = "gm";
+  const player = await user.connect("auto", "--as-user", "Player");
+  assert.deepEqual((await call<{ jobs: Job[] }>(player, "list_jobs")).jobs, []);
   const second = await user.connect("auto");
   await eventually(async () => (await call<JobDetail>(second, "get_job", { id })).job.state === "completed");
   assert.match(user.run("jobs", "get", "later"), /result: .*Gamemaster/);
