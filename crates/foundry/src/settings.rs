@@ -72,6 +72,14 @@ pub struct Login {
 }
 
 impl Login {
+    pub fn has_password(&self) -> bool {
+        !self.password.0.is_empty()
+    }
+
+    pub fn without_password(&self) -> Self {
+        Self { password: Password::default(), ..self.clone() }
+    }
+
     /// Checks an address as people paste it, often from a browser that is on `/game` or `/join`.
     pub fn address(text: &str) -> Result<String> {
         // The text is never quoted: it may hold a password.

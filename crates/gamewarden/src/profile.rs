@@ -1,5 +1,5 @@
 use gamewarden_engine::{Identity, Scope};
-use gamewarden_foundry::{self as foundry, Login, Password, Source};
+use gamewarden_foundry::{self as foundry, Login, Source};
 use gamewarden_op::Result;
 use serde::{Deserialize, Serialize};
 
@@ -38,7 +38,7 @@ impl Profile {
     /// Fit to keep on disk.
     pub fn without_secrets(&self) -> Self {
         let mut profile = self.clone();
-        profile.login_mut().into_iter().for_each(|login| login.password = Password::default());
+        profile.login_mut().into_iter().for_each(|login| *login = login.without_password());
         profile.foundry.iter_mut().for_each(|settings| settings.api_key = None);
         profile
     }

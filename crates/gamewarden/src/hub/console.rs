@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 use futures_util::future::BoxFuture;
 use gamewarden_dashboard::{Dashboard, Game, Host};
 use gamewarden_engine::{Caller, Engine, Identity, Scope, activity::Filter, files};
-use gamewarden_foundry::{Connection, Login, Password, Table};
+use gamewarden_foundry::{Connection, Login, Settings, Table};
 use gamewarden_link::Home;
 use gamewarden_op::{Code, Error, Request, Result};
 use parking_lot::Mutex;
@@ -49,7 +49,7 @@ impl Console {
     pub async fn open(&self, hub: &Arc<Hub>, settings: HttpSettings) -> Result<String> {
         let mut kept = Opened { settings: settings.clone(), lacks_password: false, lacks_token: false };
         kept.lacks_token = kept.settings.token.take().is_some();
-        kept.lacks_password = settings.profile.login().is_some_and(|login| !login.password.0.is_empty());
+        kept.lacks_password = settings.profile.login().is_some_and(Login::has_password);
         kept.settings.profile = settings.profile.without_secrets();
         if let Err(error) = files::replace(&self.path, &serde_json::to_string(&kept).unwrap_or_default()) {
             tracing::warn!("cannot keep the dashboard's settings: {error}");
@@ -64,19 +64,24 @@ impl Console {
     pub fn learn(&self, profile: &Profile) {
         if let Some(opened) = self.opened.lock().as_mut().filter(|opened| opened.lacks_password)
             && let (Some(own), Some(theirs)) = (opened.settings.profile.login_mut(), profile.login())
-            && *own == (Login { password: Password::default(), ..theirs.clone() })
-            && theirs.password != Password::default()
+            && *own == theirs.without_password()
+            && theirs.has_password()
         {
             (own.password, opened.lacks_password) = (theirs.password.clone(), false);
         }
     }
 
     pub fn hold_games(&self, hub: &Hub, is_watched: bool) {
-        let settings =
-            || self.opened.lock().as_ref().filter(|it| !it.lacks_password)?.settings.profile.foundry.clone().ok();
         let mut table = self.table.lock();
-        *table =
-            table.take().or_else(|| Some(hub.foundry.join(settings().filter(|_| is_watched)?))).filter(|_| is_watched);
+        *table = table
+            .take()
+            .or_else(|| Some(hub.foundry.join(self.login().filter(|_| is_watched)?)))
+            .filter(|_| is_watched);
+    }
+
+    /// The one that the page was opened with, unless its password has gone with an earlier hub.
+    fn login(&self) -> Option<Settings> {
+        self.opened.lock().as_ref().filter(|it| !it.lacks_password)?.settings.profile.foundry.clone().ok()
     }
 
     fn settings(&self) -> Result<HttpSettings> {
@@ -119,18 +124,7 @@ impl Host for Hub {
     fn undo(&self, entry: i64) -> BoxFuture<'_, Result<()>> {
         Box::pin(async move {
             let rows = self.engine.activity.query(Filter { ids: Some(vec![entry]), ..Filter::default() }).await?;
-            let own = || {
-                self.console
-                    .opened
-                    .lock()
-                    .as_ref()
-                    .filter(|it| !it.lacks_password)?
-                    .settings
-                    .profile
-                    .foundry
-                    .clone()
-                    .ok()
-            };
+            let own = || self.console.login();
             let foundry = rows.first().and_then(|row| self.login_of(&row.caller)).or_else(own).ok_or_else(|| {
                 Error::new(
                     Code::NotConfigured,

@@ -1,6 +1,6 @@
 //! A job's creator, as it is kept on disk.
 
-use gamewarden_foundry::{Login, Password, Settings, Source};
+use gamewarden_foundry::{Login, Settings, Source};
 use serde::{Deserialize, Serialize};
 
 use crate::profile::Profile;
@@ -16,7 +16,7 @@ struct Recipe {
 pub fn write(profile: &Profile) -> String {
     let recipe = Recipe {
         profile: profile.without_secrets(),
-        lacks_password: profile.login().is_some_and(|login| !login.password.0.is_empty()),
+        lacks_password: profile.login().is_some_and(Login::has_password),
         lacks_api_key: profile.foundry.as_ref().is_ok_and(|it| it.api_key.is_some()),
     };
     serde_json::to_string(&recipe).unwrap_or_default()
@@ -28,8 +28,8 @@ pub fn read<'a>(recipe: &str, attached: impl Iterator<Item = &'a Settings>) -> O
     if let (Ok(own), true) = (&mut profile.foundry, lacks_password || lacks_api_key) {
         let fits = |other: &&Settings| match &other.source {
             Source::Server(login) => {
-                own.source == Source::Server(Login { password: Password::default(), ..login.clone() })
-                    && login.password.0.is_empty() != lacks_password
+                own.source == Source::Server(login.without_password())
+                    && login.has_password() == lacks_password
                     && (other.api_key.is_some() || !lacks_api_key)
             }
             _ => false,
