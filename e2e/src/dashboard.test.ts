@@ -1,6 +1,5 @@
-// The dashboard in headless Chromium, beside a real MCP client. SCREENSHOTS=folder saves a picture of every view.
+// The dashboard in headless Chromium, beside a real MCP client.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -8,7 +7,7 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import type { Client } from "@modelcontextprotocol/client";
-import { type Browser, chromium, type Page } from "playwright-core";
+import { browser, launch, look, page, press, see, troubles, visit } from "./browser.js";
 import { Editor } from "./editor.js";
 import { StandIn } from "./standin.js";
 import { call, eventually, User } from "./user.js";
@@ -23,46 +22,16 @@ let foundry: StandIn;
 let user: User;
 let editor: Editor;
 let client: Client;
-let browser: Browser;
-let page: Page;
 let link: string;
-const troubles: string[] = [];
 
-const press = (name: string) => page.getByRole("button", { name, exact: true }).click();
-const visit = (name: string) => page.getByRole("navigation").getByRole("link", { name }).click();
-const see = (text: string | RegExp) => page.getByText(text).filter({ visible: true }).first().waitFor();
 const policy = () => readFileSync(join(user.home, "policy.toml"), "utf8");
-
-/** Also checks that the view fits a narrow window. */
-async function look(name: string): Promise<void> {
-  if (process.env.SCREENSHOTS) await page.locator("#toast:not(.shown)").waitFor({ state: "attached" });
-  for (const [colorScheme, width, height] of [
-    ["dark", 360, 720],
-    ["light", 980, 640],
-  ] as const) {
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height });
-    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), `${name} is too wide`);
-    const folder = process.env.SCREENSHOTS;
-    if (folder)
-      await page.screenshot({
-        path: join(folder, `${name}-${colorScheme}.png`),
-        fullPage: true,
-      });
-  }
-}
 
 before(async () => {
   foundry = await StandIn.start();
   user = new User(foundry.url);
   user.setPolicy("# The table's own rules\n");
   link = JSON.parse(user.run("dashboard", "--json", "--http-port=0")).url;
-  const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-  browser = await chromium.launch({ executablePath, args: ["--disable-quic", "--disable-gpu"] });
-  page = await (await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"] })).newPage();
-  page.on("pageerror", (error) => troubles.push(error.message));
-  page.on("console", (message) => /Content Security Policy/.test(message.text()) && troubles.push(message.text()));
-  page.on("request", (request) => request.url().startsWith(new URL(link).origin) || troubles.push(request.url()));
+  await launch(link);
 });
 after(() => Promise.all([browser.close(), editor.close(), user.leave(), foundry.kill()]));
 
@@ -87,7 +56,7 @@ test("the page is shut until its link is used, and the link works once", async (
 });
 
 test("the policy editor saves rules and limits, keeps comments, and refuses a mistake", async () => {
-  await page.keyboard.press("4");
+  await page.keyboard.press("5");
   const rule = page
     .getByRole("listitem")
     .filter({ has: page.getByRole("radiogroup", { name: "foundry.write", exact: true }) });

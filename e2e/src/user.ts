@@ -28,7 +28,10 @@ export class User {
 
   /** With no address, only `--demo` has a world. */
   constructor(url = "", name = "Gamemaster", password = "gm") {
-    this.env = { GAMEWARDEN_HOME: this.home, FOUNDRY_URL: url, FOUNDRY_USERNAME: name, FOUNDRY_PASSWORD: password };
+    this.env = {
+      GAMEWARDEN_HOME: this.home,
+      ...(url && { FOUNDRY_URL: url, FOUNDRY_USERNAME: name, FOUNDRY_PASSWORD: password }),
+    };
   }
 
   /** What an MCP client needs to start the server. */

@@ -92,7 +92,7 @@ function verdict({ kind, decision, outcome, undoneBy }) {
 }
 
 /** @param {Row} row */
-function entry(row) {
+export function entry(row) {
   const [word, tone] = verdict(row);
   const given = row.arguments && typeof row.arguments === "object" ? Object.values(row.arguments) : [];
   const gist =

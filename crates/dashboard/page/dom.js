@@ -114,3 +114,46 @@ export function exact(value) {
       .join("");
   return h("pre", "", JSON.stringify(value, null, 2).replace(/[\p{Cf}\p{Zl}\p{Zp}]/gu, escaped));
 }
+
+/** The ids of the folds that are open, which stay so when a view is drawn anew. */
+const unfolded = new Set();
+
+/**
+ * @param {string} id
+ * @param {string} label
+ * @param {Element} content
+ */
+export function fold(id, label, content) {
+  const details = h("details", { open: unfolded.has(id) }, h("summary", { id }, label), content);
+  details.ontoggle = () => (details.open ? unfolded.add(id) : unfolded.delete(id));
+  return details;
+}
+
+export const MODE_TONES = { allow: "good", ask: "warn", deny: "bad" };
+
+/**
+ * @param {string} name The rule's.
+ * @param {unknown} current
+ * @param {(mode: string | null) => void} choose
+ */
+export function modeChooser(name, current, choose) {
+  const choice = (/** @type {string | null} */ mode) => {
+    const onchange = () => choose(mode);
+    const input = h("input", { type: "radio", id: `${name} ${mode}`, name, checked: current === mode, onchange });
+    return h("label", "", input, h("span", "", mode ?? "inherit"));
+  };
+  const group = { className: "segments", role: "radiogroup", ariaLabel: name };
+  return h("div", group, [null, "deny", "ask", "allow"].map(choice));
+}
+
+let press = Promise.resolve();
+addEventListener("pointerdown", () => {
+  press = new Promise((resolve) => {
+    for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => setTimeout(resolve), { once: true });
+  });
+});
+
+/** A view that redraws by itself waits for this: a button that is replaced in mid-press would lose its click. */
+export function released() {
+  return press;
+}

@@ -11,7 +11,8 @@
  * @typedef {{game: string, status: string, title: string, facts: [string, string][], problem: string | null}} Game
  * @typedef {{version: string, desk: {requests: Pending[], unused: Pending[], sessions: Grant[]}, games: Game[],
  *   endpoint: string | null,
- *   fault: Fault | null, policyVersion: string, activityVersion: string, jobsVersion: string}} State
+ *   fault: Fault | null, policyVersion: string, activityVersion: string, jobsVersion: string,
+ *   providersVersion: string, unreviewed: number}} State
  * @typedef {{id: number, time: string, kind: string, caller: string, client: string | null, tool: string,
  *   arguments: unknown, preview: string, decision: string, approval: string | null, outcome: string, note: string,
  *   durationMs: number, canUndo: boolean, undoneBy: number | null}} Row
@@ -19,13 +20,19 @@
  *   currentStep?: {id: string, tool: string, state: string, error?: string}}} Job
  * @typedef {{number: number, id: string, tool: string, state: string, note?: string, if?: string, args?: unknown,
  *   result?: unknown, cut?: boolean, error?: string, attempts: number}} Step
+ * @typedef {{mode: Mode, rule: string, ownMode: Mode | null}} Ruled
+ * @typedef {{name: string, state: string, connected: boolean, description: string, version: string,
+ *   suspension: string | null, changes: string[], fingerprint: string, login: string | null, loggedAs: string[],
+ *   tools: (Ruled & {name: string, description: string, inputSchema: unknown, capabilities: string[]})[],
+ *   capabilities: (Ruled & {id: string, title: string, risk: string})[],
+ *   uses: {tool: string, state: string, problem: string | null}[]}} Provider
  * @typedef {{name: string, settings: Record<string, string | number | string[]>, keys: string[]}} Subject
  * @typedef {{tool: string, title: string, capability: string, mode: Mode, because: string, except?: string}} Explanation
  * @typedef {{text: string, fault: Fault | null, switches: Record<string, boolean>, rules: Subject[],
  *   tools: Explanation[]}} Overview
  * @typedef {{state: State, activity: Row[], policy: Overview, token: string, login: string, answer: null,
  *   revoke: number, undo: null, edit: null, http: null, logout: null, jobs: {jobs: Job[], nextCursor?: string},
- *   job: {creator: string, steps: Step[], log: string[]}, steer: Job}} Answers
+ *   job: {creator: string, steps: Step[], log: string[]}, steer: Job, providers: [Provider[], Fault[]], rule: null}} Answers
  */
 
 const SESSION = "session";

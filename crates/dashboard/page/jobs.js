@@ -1,5 +1,5 @@
 // Jobs, newest first. One that is open shows its steps and its log.
-import { attempt, button, byId, clock, empty, exact, facts, fill, h } from "./dom.js";
+import { attempt, button, byId, clock, empty, exact, facts, fill, h, released } from "./dom.js";
 import { ask } from "./hub.js";
 
 /** @typedef {import("./hub.js").Job} Job */
@@ -22,14 +22,6 @@ const opened = new Map();
 /** @type {Set<string>} */
 const openedSteps = new Set();
 
-/** A running job redraws the view, and a button that is replaced in mid-press would lose its click. */
-let released = Promise.resolve();
-byId("jobs-view").addEventListener("pointerdown", () => {
-  released = new Promise((resolve) => {
-    for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => setTimeout(resolve), { once: true });
-  });
-});
-
 /** @param {import("./hub.js").State} state */
 export function render({ jobsVersion }) {
   if (jobsVersion !== loaded) attempt(load);
@@ -44,7 +36,7 @@ async function load() {
     [jobs, nextCursor] = [[...jobs, ...more.jobs], more.nextCursor];
   }
   const cards = await Promise.all(jobs.map(card));
-  await released;
+  await released();
   if (thisLoad !== latestLoad) return;
   const nothing = empty(
     "No jobs",

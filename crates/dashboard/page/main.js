@@ -6,8 +6,9 @@ import { attempt, byId, fill, h } from "./dom.js";
 import { ask, SignedOut, signInFromLink, signOut, words } from "./hub.js";
 import * as jobs from "./jobs.js";
 import * as policy from "./policy.js";
+import * as providers from "./providers.js";
 
-const VIEWS = { approvals, activity, jobs, policy, connections };
+const VIEWS = { approvals, activity, jobs, providers, policy, connections };
 const THEMES = ["auto", "light", "dark"];
 
 /** @type {import("./hub.js").State | null} Null while signed out. */
@@ -24,6 +25,7 @@ function show() {
   for (const part of document.querySelectorAll("nav, footer")) part.toggleAttribute("hidden", state === null);
   const waiting = state?.desk.requests.length ?? 0;
   Object.assign(byId("waiting"), { hidden: waiting === 0, textContent: String(waiting) });
+  Object.assign(byId("unreviewed"), { hidden: !state?.unreviewed, textContent: String(state?.unreviewed) });
   document.title = waiting ? `(${waiting}) Gamewarden` : "Gamewarden";
   const announcement = waiting ? `Requests that wait for approval: ${waiting}` : "";
   if (byId("announcer").textContent !== announcement) byId("announcer").textContent = announcement;

@@ -1,5 +1,5 @@
 // The policy editor. Each control saves at once, into policy.toml, and keeps that file's comments.
-import { attempt, button, byId, fill, h } from "./dom.js";
+import { attempt, button, byId, fill, fold, h, MODE_TONES, modeChooser } from "./dom.js";
 import { ask } from "./hub.js";
 
 /**
@@ -14,11 +14,8 @@ const SWITCHES = [
   ["elicitation", "Ask in the assistant’s own window", "Only for a client that you trust to show you every question."],
 ];
 const COUNTS = ["calls_per_minute", "max_results"];
-const TONES = { allow: "good", ask: "warn", deny: "bad" };
 
 let [loaded, base] = ["", ""];
-/** The rules whose limits are unfolded, and the groups whose tools are. */
-const unfolded = new Set();
 
 const controls = h("fieldset", "stack");
 const source = h("textarea", {
@@ -137,19 +134,12 @@ function capability(overview, subject) {
 function row({ name, settings, keys }, covered, title) {
   const modes = [...new Set(covered.map(({ mode }) => mode))];
   const effect = modes.map((mode) =>
-    h("span", { className: `tag ${TONES[mode]}`, title: covered.find((it) => it.mode === mode)?.because ?? "" }, mode),
+    h(
+      "span",
+      { className: `tag ${MODE_TONES[mode]}`, title: covered.find((it) => it.mode === mode)?.because ?? "" },
+      mode,
+    ),
   );
-  const choice = (/** @type {string | null} */ mode) => {
-    const onchange = () => save({ name, settings: { mode } });
-    const input = h("input", {
-      type: "radio",
-      id: `${name} ${mode}`,
-      name,
-      checked: (settings.mode ?? null) === mode,
-      onchange,
-    });
-    return h("label", "", input, h("span", "", mode ?? "inherit"));
-  };
   const except = name.split(".").length === 2 && covered.find((it) => it.except)?.except;
   const limits = keys.filter((key) => key !== "mode");
   const set = limits
@@ -165,11 +155,7 @@ function row({ name, settings, keys }, covered, title) {
       title && h("div", "muted", title),
       except && h("div", "muted", `Allowed unasked for ${except}, until you choose a mode.`),
     ),
-    h(
-      "div",
-      { className: "segments", role: "radiogroup", ariaLabel: name },
-      [null, "deny", "ask", "allow"].map(choice),
-    ),
+    modeChooser(name, settings.mode ?? null, (mode) => save({ name, settings: { mode } })),
     limits.length > 0 &&
       fold(
         `limits ${name}`,
@@ -207,17 +193,6 @@ function limit(name, key, current) {
     save({ name, settings: { [key]: lines.length === 0 ? null : isCount ? count : lines } });
   };
   return h("label", "", h("span", "muted", key.replaceAll("_", " ")), field);
-}
-
-/**
- * @param {string} id
- * @param {string} label
- * @param {Element} content
- */
-function fold(id, label, content) {
-  const details = h("details", { open: unfolded.has(id) }, h("summary", { id }, label), content);
-  details.ontoggle = () => (details.open ? unfolded.add(id) : unfolded.delete(id));
-  return details;
 }
 
 /**

@@ -17,6 +17,7 @@ use gamewarden_engine::{
     activity::Filter,
     jobs::{Change, Selection, Who},
     policy::Edit,
+    providers::{Loan, Ruling, Verb},
 };
 use gamewarden_op::{Choice, Code, Result};
 use serde::{Deserialize, Serialize};
@@ -38,6 +39,8 @@ pub fn routes(site: &Site) -> Router {
         .route("/api/jobs", post(jobs))
         .route("/api/job", post(job))
         .route("/api/steer", post(steer))
+        .route("/api/providers", post(providers))
+        .route("/api/rule", post(rule))
         .route("/api/policy", post(policy))
         .route("/api/edit", post(edit))
         .route("/api/http", post(http))
@@ -76,6 +79,8 @@ async fn state(State(site): State<Site>, headers: HeaderMap, Json(known): Json<S
             "endpoint": site.host.endpoint(),
             "fault": policy.fault,
             "policyVersion": fingerprint(&format!("{}{:?}", policy.text, site.host.scope())),
+            "providersVersion": format!("{}.{}", std::process::id(), engine.providers_version()),
+            "unreviewed": policy.providers.all().filter(|it| it.standing.needs_review()).count(),
             "activityVersion": format!("{}.{}", std::process::id(), engine.activity.revision()),
             "jobsVersion": format!("{}.{}", std::process::id(), engine.jobs.revision()),
         });
@@ -135,6 +140,18 @@ async fn steer(State(site): State<Site>, Json(steer): Json<Steer>) -> Response {
         Steer::Cancel(id) => engine.cancel_job(who, &id).await,
         Steer::Update(change) => engine.update_job(who, change),
     })
+}
+
+async fn providers(State(site): State<Site>) -> Response {
+    respond(Ok(site.host.engine().provider_cards()))
+}
+
+async fn rule(State(site): State<Site>, Json(ruling): Json<Ruling>) -> Response {
+    let ruled = async {
+        let loan = if let Verb::Enable { .. } = ruling.verb { site.host.loan(&ruling.name)? } else { Loan::default() };
+        site.host.engine().rule_on_provider(ruling, loan, "the dashboard").await
+    };
+    respond(ruled.await)
 }
 
 async fn policy(State(site): State<Site>) -> Response {

@@ -8,7 +8,7 @@ macro_rules! asset {
     };
 }
 
-const ASSETS: [(&str, &str, &str); 11] = [
+const ASSETS: [(&str, &str, &str); 12] = [
     ("/", "text/html; charset=utf-8", include_str!("../page/index.html")),
     asset!("style.css", "text/css"),
     asset!("icon.svg", "image/svg+xml"),
@@ -18,6 +18,7 @@ const ASSETS: [(&str, &str, &str); 11] = [
     asset!("approvals.js", "text/javascript"),
     asset!("activity.js", "text/javascript"),
     asset!("jobs.js", "text/javascript"),
+    asset!("providers.js", "text/javascript"),
     asset!("policy.js", "text/javascript"),
     asset!("connections.js", "text/javascript"),
 ];

@@ -8,7 +8,7 @@ mod logins;
 use std::{net::Ipv4Addr, path::Path, sync::Arc};
 
 use axum::middleware;
-use gamewarden_engine::{Engine, Scope};
+use gamewarden_engine::{Engine, Scope, providers::Loan};
 use gamewarden_op::{Error, Result};
 use logins::Logins;
 use serde::Serialize;
@@ -22,6 +22,8 @@ pub trait Host: Send + Sync + 'static {
     fn games(&self) -> Vec<Game>;
     /// Takes back the write with this activity entry.
     fn undo(&self, entry: i64) -> futures_util::future::BoxFuture<'_, Result<()>>;
+    /// The way into games that a provider's jobs get when the page enables it.
+    fn loan(&self, provider: &str) -> Result<Loan>;
     /// The HTTP server's endpoint, while it runs.
     fn endpoint(&self) -> Option<String>;
     fn set_http(&self, on: bool) -> Result<()>;

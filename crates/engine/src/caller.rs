@@ -15,6 +15,9 @@ pub struct Scope {
     pub frozen: Vec<(String, gamewarden_op::Error)>,
     /// Capabilities whose ordinary writes are allowed where no rule speaks.
     pub enabled: Vec<String>,
+    /// Set where the caller is a provider.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub provider: Option<String>,
 }
 
 #[derive(Default)]

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use gamewarden_op::{Code, Definition, Effect, Error, Listing, Result, Toolset, text};
 
-use crate::{Scope, policy::Policy};
+use crate::{Scope, Tool, policy::Policy, providers::Roster};
 
 /// Every operation that this program has.
 pub struct Catalogue {
@@ -39,14 +39,32 @@ impl Catalogue {
     }
 
     pub fn find(&self, name: &str) -> Result<(&Toolset, &Definition)> {
-        self.definitions().find(|(_, definition)| definition.spec.name == name).ok_or_else(|| {
-            let what = if Listing::names_resource(name) { "resource" } else { "tool" };
-            let error = Error::new(Code::UnknownTool, format!("There is no {what} {}.", text::quote(name)));
-            match text::nearest(name, self.definitions().map(|(_, definition)| definition.spec.name)) {
-                Some(nearest) => error.hint(format!("Did you mean {nearest}?")),
-                None => error.hint("`gamewarden tools` lists them."),
-            }
-        })
+        self.definitions().find(|(_, it)| it.spec.name == name).ok_or_else(|| self.unknown(name, &Roster::default()))
+    }
+
+    /// A built-in one, or else a provider's.
+    pub fn tool(&'static self, policy: &Policy, name: &str) -> Result<Tool> {
+        let built_in = self.definitions().find(|(_, it)| it.spec.name == name);
+        let found = built_in.map(|(toolset, it)| Tool::BuiltIn(toolset.name, it));
+        found
+            .or_else(|| policy.providers.tool(name).cloned().map(Tool::Provided))
+            .ok_or_else(|| self.unknown(name, &policy.providers))
+    }
+
+    fn unknown(&self, name: &str, providers: &Roster) -> Error {
+        let what = if Listing::names_resource(name) { "resource" } else { "tool" };
+        let error = Error::new(Code::UnknownTool, format!("There is no {what} {}.", text::quote(name)));
+        let provided = providers.tools().filter(|it| providers.enabled(&it.provider).is_ok()).map(|it| it.name());
+        match text::nearest(name, self.definitions().map(|(_, it)| it.spec.name).chain(provided)) {
+            Some(nearest) => error.hint(format!("Did you mean {nearest}?")),
+            None => error.hint("`gamewarden tools` lists them."),
+        }
+    }
+
+    pub fn tools<'a>(&'static self, policy: &'a Policy) -> impl Iterator<Item = Tool> + 'a {
+        let provided = policy.providers.tools().filter(|it| self.effect(it.name()).is_none());
+        let built_in = self.definitions().map(|(toolset, it)| Tool::BuiltIn(toolset.name, it));
+        built_in.chain(provided.cloned().map(Tool::Provided))
     }
 
     pub fn effect(&self, name: &str) -> Option<Effect> {
@@ -54,14 +72,13 @@ impl Catalogue {
     }
 
     /// What a caller may use, or be asked about.
-    pub fn offered<'a>(&'a self, policy: &'a Policy, scope: &'a Scope) -> impl Iterator<Item = &'a Definition> {
-        let offered = self.definitions().filter(|(toolset, it)| policy.decide(scope, toolset.name, &it.spec).is_ok());
-        offered.map(|(_, definition)| definition)
+    pub fn offered<'a>(&'static self, policy: &'a Policy, scope: &'a Scope) -> impl Iterator<Item = Tool> + 'a {
+        self.tools(policy).filter(|it| policy.decide(scope, it.toolset(), &it.spec()).is_ok())
     }
 
     /// The same, sorted by name.
-    pub fn list(&self, policy: &Policy, scope: &Scope) -> Vec<Listing> {
-        let mut listings: Vec<_> = self.offered(policy, scope).map(Definition::listing).collect();
+    pub fn list(&'static self, policy: &Policy, scope: &Scope) -> Vec<Listing> {
+        let mut listings: Vec<_> = self.offered(policy, scope).map(|it| it.listing()).collect();
         listings.sort_by(|a, b| a.name.cmp(&b.name));
         listings
     }

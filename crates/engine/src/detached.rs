@@ -1,4 +1,4 @@
-//! A write runs to its end whatever becomes of its caller. One that outlasts its call is found by repeating the call.
+//! A write goes on whatever becomes of its caller, unless it can stop. One that outlasts its call is found by repeating the call.
 
 use std::sync::Arc;
 
@@ -21,18 +21,8 @@ pub enum Stage {
 pub struct Run {
     pub call: Arc<Call>,
     pub stage: watch::Sender<Stage>,
-}
-
-impl Run {
-    pub async fn outcome(&self) -> Result<Answer> {
-        let mut stages = self.stage.subscribe();
-        loop {
-            if let Stage::Done(outcome, _) = &*stages.borrow_and_update() {
-                return outcome.clone();
-            }
-            _ = stages.changed().await;
-        }
-    }
+    /// See [`gamewarden_op::Context::cancelled`].
+    pub cancel: watch::Sender<bool>,
 }
 
 /// The runs whose callers were told to come back. Any other identical call is a new one.
@@ -60,27 +50,31 @@ impl Parked {
             Stage::Asking(ticket) => elicit && ticket.status() == Status::Pending,
             Stage::Done(..) => true,
         };
-        // Should this wait be cancelled during a question, the repeat must still find the run that asked.
-        let _on_cancel = KeepIfAsking(self, run);
+        let abandonment = Abandonment(self, run);
         _ = tokio::time::timeout_at(deadline, stages.wait_for(is_news)).await;
+        std::mem::forget(abandonment);
         let stage = stages.borrow().clone();
         self.keep(run, !matches!(stage, Stage::Done(..)));
         match stage {
             Stage::Done(outcome, _) => outcome,
             Stage::Asking(ticket) => Err(ticket.awaited(elicit)),
-            Stage::Working => Err(Error::new(Code::Timeout, format!("{} is still running.", run.call.tool()))
+            Stage::Working => Err(Error::new(Code::Timeout, format!("{} is still running.", run.call.tool.name()))
                 .hint("Repeat the call, with the same arguments, to wait for it. It will not run twice.")),
         }
     }
 }
 
-struct KeepIfAsking<'a>(&'a Parked, &'a Arc<Run>);
+/// A cancelled wait asks its run to stop. During a question it does not: clients give up on slow people,
+/// and the repeat must still find the run that asked.
+struct Abandonment<'a>(&'a Parked, &'a Arc<Run>);
 
-impl Drop for KeepIfAsking<'_> {
+impl Drop for Abandonment<'_> {
     fn drop(&mut self) {
         let is_asking = matches!(*self.1.stage.borrow(), Stage::Asking(_));
         if is_asking {
             self.0.keep(self.1, true);
+        } else {
+            self.1.cancel.send_replace(true);
         }
     }
 }

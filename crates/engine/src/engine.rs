@@ -12,6 +12,7 @@ use crate::{
     detached::Parked,
     jobs::Jobs,
     policy::PolicyFile,
+    providers::Providers,
 };
 
 /// What all callers share: one policy, one queue of approvals, one set of rate limits and one log.
@@ -20,6 +21,7 @@ pub struct Engine {
     pub policy: Arc<PolicyFile>,
     pub activity: Arc<Activity>,
     pub jobs: Jobs,
+    pub providers: Providers,
     /// How long a call waits for an approval. The rest of its time is for doing what was approved.
     pub patience: Duration,
     pub(crate) queue: Mutex<Queue>,
@@ -41,6 +43,7 @@ impl Engine {
             queue: Mutex::new(Queue::new(activity.clone())),
             activity,
             jobs: Jobs::new(home),
+            providers: Providers::default(),
             attention: Mutex::default(),
             parked: Parked::default(),
             changes: watch::Sender::default(),

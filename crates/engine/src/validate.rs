@@ -9,20 +9,20 @@ const LONGEST_LIST: u64 = 200;
 /// As JSON. A person may have to read all of it.
 pub const LARGEST_ARGUMENTS: usize = 256 << 10;
 
-pub fn validate(definition: &Definition, arguments: Arguments) -> Result<Arguments> {
-    validate_partly(definition, arguments, |_| true)
+pub fn check_size(arguments: &Arguments) -> Result<()> {
+    let too_large = || Error::invalid(format!("The arguments are over {} KiB.", LARGEST_ARGUMENTS >> 10));
+    Budget::new(LARGEST_ARGUMENTS)
+        .spend(arguments)
+        .then_some(())
+        .ok_or_else(|| too_large().hint("Send less at a time."))
 }
 
 /// Of a value that is not final yet, only its name is checked.
-pub fn validate_partly(
+pub fn validate(
     definition: &Definition,
     mut arguments: Arguments,
     is_final: impl Fn(&Value) -> bool,
 ) -> Result<Arguments> {
-    if !Budget::new(LARGEST_ARGUMENTS).spend(&arguments) {
-        return Err(Error::invalid(format!("The arguments are over {} KiB.", LARGEST_ARGUMENTS >> 10))
-            .hint("Send less at a time."));
-    }
     // Models often send null for "not given".
     arguments.retain(|_, value| !value.is_null());
     for (name, value) in &mut arguments {

@@ -1,4 +1,4 @@
-//! Desktop notifications, through the system's own program. No caller's or game's text is in them.
+//! Desktop notifications, through the system's own program. No caller's or game's text is in them, beyond checked names.
 
 use std::{
     collections::BTreeMap,
@@ -21,8 +21,17 @@ impl Desktop {
     }
 
     pub fn alert(&self, title: &str) {
-        let mut command =
-            notifier(&format!("{title}. Run `gamewarden dashboard` or `gamewarden approvals` to answer."));
+        self.notify(&format!("{title}. Run `gamewarden dashboard` or `gamewarden approvals` to answer."));
+    }
+
+    pub fn announce_provider(&self, name: &str) {
+        self.notify(&format!(
+            "The provider {name} offers tools. Run `gamewarden dashboard` or `gamewarden providers` to review it."
+        ));
+    }
+
+    fn notify(&self, text: &str) {
+        let mut command = notifier(text);
         command.envs(&self.0).stdin(Stdio::null()).stdout(Stdio::null());
         std::thread::spawn(move || match command.status() {
             Ok(status) if status.success() => {}

@@ -8,7 +8,7 @@ mod profile;
 
 use std::{process::ExitCode, sync::LazyLock};
 
-use gamewarden_engine::{Catalogue, jobs};
+use gamewarden_engine::{Catalogue, jobs, providers};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -38,8 +38,9 @@ const RESERVED: &[&str] = &[
     "plugin.data",
 ];
 
-static CATALOGUE: LazyLock<Catalogue> =
-    LazyLock::new(|| Catalogue::new(vec![gamewarden_foundry::toolset(), jobs::toolset()], RESERVED));
+static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
+    Catalogue::new(vec![gamewarden_foundry::toolset(), jobs::toolset(), providers::toolset()], RESERVED)
+});
 
 fn main() -> ExitCode {
     cli::run()

@@ -1,6 +1,6 @@
 use gamewarden_engine::{Identity, Scope};
 use gamewarden_foundry::{self as foundry, Login, Source};
-use gamewarden_op::Result;
+use gamewarden_op::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::desktop::Desktop;
@@ -11,6 +11,7 @@ pub enum FrontEnd {
     Terminal,
     Stdio,
     Http,
+    Provider,
 }
 
 /// All that a client brings when it attaches. The hub takes no setting from anywhere else.
@@ -27,6 +28,11 @@ pub struct Profile {
 }
 
 impl Profile {
+    pub fn without_games(front_end: FrontEnd) -> Self {
+        let foundry = Err(Error::new(Code::NotConfigured, "This caller has no login."));
+        Self { front_end, session: String::new(), scope: Scope::default(), foundry, desktop: Desktop::default() }
+    }
+
     pub fn login(&self) -> Option<&Login> {
         if let Source::Server(login) = &self.foundry.as_ref().ok()?.source { Some(login) } else { None }
     }
@@ -48,6 +54,7 @@ impl Profile {
             FrontEnd::Terminal => "Terminal",
             FrontEnd::Stdio => "Assistant",
             FrontEnd::Http => "Assistant over HTTP",
+            FrontEnd::Provider => "Provider",
         });
         if let Ok(settings) = &self.foundry {
             name += &match &settings.source {

@@ -1,11 +1,11 @@
-//! The link's methods and their parameters.
+//! The link's methods and their parameters. Those for providers are in [`gamewarden_op::provider`].
 
 use gamewarden_op::Choice;
 use serde::{Deserialize, Serialize};
 
 /// Raised when a hub and a client of different versions could misread each other.
 /// `status` and `stop` work across all versions.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// [`Attach`] → null. Comes before `list` and `call`.
 pub const ATTACH: &str = "attach";
@@ -32,6 +32,10 @@ pub mod operator {
     pub const REVOKE: &str = "revoke";
     /// A filter → entries of the activity log.
     pub const ACTIVITY: &str = "activity";
+    /// null → a card for each provider.
+    pub const PROVIDERS: &str = "providers";
+    /// A person's ruling on a provider, and the profile that its jobs would have → null.
+    pub const RULE: &str = "rule";
     /// The HTTP server's settings → a login link.
     pub const DASHBOARD: &str = "dashboard";
     /// null → how many browsers were signed out.
@@ -40,9 +44,9 @@ pub mod operator {
     pub const SERVE_HTTP: &str = "serveHttp";
 }
 
-/// A notification from the client, with the `id` of a request that it no longer waits for.
+/// A notification from the end that asked, with the `id` of a request that it no longer waits for.
 pub(crate) const CANCEL: &str = "cancel";
-/// A notification from the hub, with a request's `id` and a `message`.
+/// A notification from the end that answers, with a request's `id` and a `message`.
 pub(crate) const PROGRESS: &str = "progress";
 
 #[derive(Serialize, Deserialize)]

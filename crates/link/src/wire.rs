@@ -1,6 +1,6 @@
 //! JSON-RPC messages, one to a line.
 
-use gamewarden_op::{Error, Result};
+use gamewarden_op::{Awaited, Code, Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
@@ -11,10 +11,10 @@ pub const MESSAGE_LIMIT: usize = 16 << 20;
 const APPLICATION_ERROR: i32 = -32000;
 
 /// Any incoming message. Payloads stay unparsed until their type is known.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub struct Message<'a> {
     pub id: Option<u64>,
-    pub method: Option<&'a str>,
+    pub method: Option<String>,
     #[serde(borrow)]
     pub params: Option<&'a RawValue>,
     #[serde(borrow)]
@@ -26,7 +26,37 @@ pub struct Message<'a> {
 pub struct Fault {
     code: i32,
     message: String,
-    pub data: Error,
+    #[serde(default)]
+    data: Details,
+}
+
+/// The rest of an [`Error`]. Another program may leave out any of it.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Details {
+    code: Option<Code>,
+    /// Every version's client reads it here.
+    #[serde(skip_deserializing)]
+    message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hint: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    candidates: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    approval: Option<Box<Awaited>>,
+}
+
+impl From<Error> for Fault {
+    fn from(Error { code, message, hint, candidates, approval }: Error) -> Self {
+        let data = Details { code: Some(code), message: message.clone(), hint, candidates, approval };
+        Self { code: APPLICATION_ERROR, message, data }
+    }
+}
+
+impl From<Fault> for Error {
+    fn from(Fault { message, data: Details { code, hint, candidates, approval, .. }, .. }: Fault) -> Self {
+        Self { code: code.unwrap_or(Code::Failed), message, hint, candidates, approval }
+    }
 }
 
 /// The parameters of both notifications.
@@ -64,7 +94,7 @@ pub fn request(id: Option<u64>, method: &str, params: &impl Serialize) -> Result
 pub fn response(id: Option<u64>, outcome: Result<Box<RawValue>>) -> Vec<u8> {
     let body = match outcome {
         Ok(result) => Body::Result(result),
-        Err(data) => Body::Error(Fault { code: APPLICATION_ERROR, message: data.message.clone(), data }),
+        Err(error) => Body::Error(error.into()),
     };
     line(&Outgoing { jsonrpc: "2.0", id, method: None, body }).unwrap_or_else(|error| response(id, Err(error)))
 }
@@ -104,6 +134,13 @@ impl<R: AsyncRead + Unpin> Reader<R> {
         if read.is_err() || !self.line.ends_with(b"\n") {
             return if self.line.len() > MESSAGE_LIMIT { Err(too_long()) } else { Ok(None) };
         }
-        serde_json::from_slice(&self.line).map_err(|_| Error::invalid("The line is not a JSON-RPC message.")).map(Some)
+        if self.line.trim_ascii().is_empty() {
+            return Ok(Some(Message::default()));
+        }
+        serde_json::from_slice(&self.line).map(Some).map_err(|_| {
+            Error::invalid("The line is not a JSON-RPC message.").hint(
+                "Send one UTF-8 object to a line. An id is a whole number, and an error has a code and a message.",
+            )
+        })
     }
 }

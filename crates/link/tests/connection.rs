@@ -1,6 +1,6 @@
 use std::{sync::Arc, time::Duration};
 
-use gamewarden_link::{Client, Handler, MESSAGE_LIMIT, serve};
+use gamewarden_link::{Client, Connection, Handler, Incoming, MESSAGE_LIMIT};
 use gamewarden_op::{Code, Error, Progress, ProgressSink, Result};
 use serde_json::value::RawValue;
 use tokio::{
@@ -13,8 +13,8 @@ use tokio::{
 struct Gate(Mutex<()>);
 
 impl Handler for Gate {
-    async fn handle(&self, method: &str, params: &str, progress: ProgressSink) -> Result<Box<RawValue>> {
-        match method {
+    async fn handle(&self, Incoming { method, params, progress, .. }: Incoming) -> Result<Box<RawValue>> {
+        match method.as_str() {
             "hold" => {
                 let _held = self.0.lock().await;
                 progress(Progress { message: "holding".into() });
@@ -24,13 +24,13 @@ impl Handler for Gate {
             "echo" => {}
             _ => return Err(Error::new(Code::NotFound, "No.").hint("Try echo.")),
         }
-        Ok(RawValue::from_string(params.into()).unwrap())
+        Ok(RawValue::from_string(params).unwrap())
     }
 }
 
 fn served() -> (DuplexStream, tokio::task::JoinHandle<()>) {
     let (ours, theirs) = tokio::io::duplex(1 << 16);
-    (ours, tokio::spawn(async move { serve(theirs, &Gate::default()).await }))
+    (ours, tokio::spawn(async move { Connection::default().run(theirs, &Gate::default()).await }))
 }
 
 #[tokio::test]
@@ -70,4 +70,19 @@ async fn an_oversized_message_is_refused_at_either_end() {
     let mut reply = String::new();
     stream.read_to_string(&mut reply).await.unwrap();
     assert!(reply.contains("16 MiB"), "{reply}");
+}
+
+#[tokio::test]
+async fn both_ends_ask_at_once_through_a_narrow_stream() {
+    let (left, right) = tokio::io::duplex(64);
+    let askers = [left, right].map(|stream| {
+        let connection = Connection::default();
+        let asker = connection.asker();
+        tokio::spawn(async move { connection.run(stream, &Gate::default()).await });
+        asker
+    });
+    let text = "x".repeat(2_000);
+    let echoes = (0..200).map(|n| askers[n % 2].request::<String>("echo", &text, None));
+    let echoes = tokio::time::timeout(Duration::from_secs(60), futures_util::future::join_all(echoes)).await.unwrap();
+    assert!(echoes.into_iter().all(|echo| echo.unwrap().unwrap() == text));
 }

@@ -214,8 +214,10 @@ impl ServerHandler for Handler {
             outcome = Box::pin(self.call_asking(retry, &id.clone(), form, &request)).await;
         }
         match outcome {
-            Ok(Answer { json, text }) => {
-                let mut result = CallToolResult::success(vec![ContentBlock::text(text)]);
+            Ok(Answer { json, text, images }) => {
+                let images = images.into_iter().map(|image| ContentBlock::image(image.data, image.mime_type));
+                let mut result =
+                    CallToolResult::success([ContentBlock::text(text)].into_iter().chain(images).collect());
                 result.structured_content = Some((self.structure)(json));
                 Ok(result.into())
             }

@@ -3,15 +3,15 @@ use rmcp::model::{Prompt, PromptArgument, Resource, Tool, ToolAnnotations};
 
 pub const RESOURCE_TYPE: &str = "application/json";
 
-/// A missing hint means "destructive", "open world" and "not idempotent", so only the last can be left out.
+/// A missing hint means "destructive" and "open world". "Idempotent" is left out: it says nothing of a read.
 pub fn tool(listing: Listing) -> Tool {
     let reads = listing.effect == Effect::Read;
     let changes = matches!(listing.effect, Effect::Write | Effect::Indirect);
-    let hints = ToolAnnotations::new().read_only(reads).destructive(changes).open_world(false);
+    let hints = ToolAnnotations::new().read_only(reads).destructive(changes).open_world(listing.provider.is_some());
     Tool::new(listing.name, listing.description, listing.input_schema)
         .with_title(listing.title)
         .with_raw_output_schema(listing.output_schema)
-        .with_annotations(if reads { hints.idempotent(true) } else { hints })
+        .with_annotations(hints)
 }
 
 pub fn resource(listing: Listing) -> Resource {

@@ -29,6 +29,16 @@ pub(crate) struct Noticed<T> {
 pub struct Answer {
     pub json: Box<RawValue>,
     pub text: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<Image>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Image {
+    pub mime_type: String,
+    /// In base64.
+    pub data: String,
 }
 
 impl Answer {
@@ -36,14 +46,14 @@ impl Answer {
         let json = to_raw_value(answer).map_err(unwritable)?;
         let Some(mut text) = own_text else {
             let text = render::compact(&Json::parse(json.get()).map_err(unwritable)?);
-            return Ok(Self { json, text });
+            return Ok(Self { json, text, images: Vec::new() });
         };
         for (name, notice) in [("incomplete", &answer.notices.incomplete), ("stale", &answer.notices.stale)] {
             if let Some(notice) = notice.as_ref().filter(|_| !text.is_empty()) {
                 text.insert_str(0, &format!("{name}: {notice}\n"));
             }
         }
-        Ok(Self { json, text })
+        Ok(Self { json, text, images: Vec::new() })
     }
 
     /// The last guard on size, for what paging could not foresee. A cut answer says so.
@@ -62,9 +72,9 @@ impl Answer {
             let notice = "Too large: long texts and lists were cut. Ask for less at a time.";
             cut.set("incomplete", format!("{} {notice}", tree.text("incomplete")).trim().to_owned().into());
             let text = if self.text.is_empty() { String::new() } else { render::compact(&cut) };
-            let answer = Self { json: to_raw_value(&cut).map_err(unwritable)?, text };
+            let answer = Self { json: to_raw_value(&cut).map_err(unwritable)?, text, images: Vec::new() };
             if answer.fits() {
-                return Ok(answer);
+                return Ok(Self { images: self.images, ..answer });
             }
             if keep == 0 {
                 return Err(Error::failed("The answer is too large even when cut.").hint("Ask for fewer fields."));
@@ -72,7 +82,7 @@ impl Answer {
         }
     }
 
-    fn fits(&self) -> bool {
+    pub fn fits(&self) -> bool {
         let size = self.json.get().len() + self.text.len();
         let escapes = || self.text.bytes().filter(|byte| matches!(byte, b'"' | b'\\' | ..b' ')).count();
         size < ANSWER_LIMIT / 2 || size + escapes() <= ANSWER_LIMIT

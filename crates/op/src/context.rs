@@ -4,7 +4,9 @@ use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Limits, Notices, Past, Result};
+use tokio::sync::watch;
+
+use crate::{Error, Image, Limits, Notices, Past, Result};
 
 /// How far a slow call has come.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,15 +33,18 @@ impl Services {
     }
 }
 
-/// What an operation has besides its input. A read is cancelled by dropping its future; a write runs to its end.
+/// What an operation has besides its input. A read is cancelled by dropping its future. A write runs to its end,
+/// unless it heeds [`Context::cancelled`].
 pub struct Context {
     services: Arc<Services>,
     progress: Option<ProgressSink>,
     notices: Mutex<Notices>,
+    images: Mutex<Vec<Image>>,
     /// The caller asks once and leaves, so a complete answer matters more than an early one.
     pub patient: bool,
     pub limits: Limits,
     pub confirm: Option<Confirm>,
+    pub cancellation: Option<watch::Receiver<bool>>,
     /// Only for an operation that follows others.
     pub history: Option<History>,
     /// The id of a running write's activity entry.
@@ -56,7 +61,9 @@ impl Context {
             notices: Mutex::default(),
             patient,
             limits: Limits::default(),
+            images: Mutex::default(),
             confirm: None,
+            cancellation: None,
             history: None,
             entry: None,
             reversal: Mutex::default(),
@@ -67,6 +74,25 @@ impl Context {
     /// ask about the call itself, it returns at once. An error means: do not go on.
     pub async fn confirm(&self, preview: Vec<String>) -> Result<()> {
         self.confirm.as_ref().ok_or_else(|| Error::failed("Only a write that is under way can ask."))?(preview).await
+    }
+
+    /// Returns once a running write is asked to stop. One that then stops where it can safely start over
+    /// fails with [`crate::Code::Cancelled`].
+    pub async fn cancelled(&self) {
+        if let Some(mut asked) = self.cancellation.clone()
+            && asked.wait_for(|is_asked| *is_asked).await.is_ok()
+        {
+            return;
+        }
+        std::future::pending().await
+    }
+
+    pub fn attach(&self, image: Image) {
+        self.images.lock().push(image);
+    }
+
+    pub(crate) fn take_images(&self) -> Vec<Image> {
+        std::mem::take(&mut self.images.lock())
     }
 
     pub fn service<T: Any>(&self) -> Result<&T> {
@@ -80,6 +106,10 @@ impl Context {
         if let Some(report) = &self.progress {
             report(Progress { message: message.into() });
         }
+    }
+
+    pub fn progress_sink(&self) -> Option<ProgressSink> {
+        self.progress.clone()
     }
 
     /// Says that the answer comes from data that may be out of date.

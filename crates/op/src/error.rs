@@ -25,6 +25,8 @@ pub enum Code {
     Unreachable,
     LoginRefused,
     Timeout,
+    /// It was asked to stop, and did so where it can safely start over.
+    Cancelled,
     #[serde(other)]
     Failed,
 }

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-use crate::{Answer, Context, Effect, Error, Plan, Result, Risk, Spec, answer::Noticed, schema};
+use crate::{Answer, Context, Descriptor, Effect, Error, Plan, Result, Risk, Spec, answer::Noticed, schema};
 
 pub type Arguments = Map<String, Value>;
 
@@ -59,7 +59,7 @@ impl<O: Operation> Planned for O {
 /// The second step of a call, with its types erased.
 pub type Prepared = Box<dyn for<'a> FnOnce(&'a Context) -> BoxFuture<'a, Result<Answer>> + Send>;
 
-type Planning<'a> = BoxFuture<'a, Result<(Plan, Prepared)>>;
+pub type Planning<'a> = BoxFuture<'a, Result<(Plan, Prepared)>>;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct NoInput {}
@@ -102,16 +102,7 @@ impl Definition {
     }
 
     pub fn listing(&self) -> Listing {
-        Listing {
-            name: self.spec.name.into(),
-            title: self.spec.title.into(),
-            description: self.spec.description.into(),
-            effect: self.spec.effect,
-            risk: self.spec.risk,
-            capability: self.spec.capability.into(),
-            input_schema: self.input_schema().clone(),
-            output_schema: Arc::new((self.make_output_schema)()),
-        }
+        Listing::new(&self.spec, self.input_schema().clone(), (self.make_output_schema)())
     }
 
     /// Starts a call. Only the pipeline does this.
@@ -136,7 +127,7 @@ async fn carry_out<O: Planned>(cx: &Context, prepared: O::Prepared) -> Result<An
     match (outcome, &notices.stale) {
         (Ok(output), _) => {
             let text = if O::SPEC.is_resource() { Some(String::new()) } else { O::TEXT.map(|text| text(&output)) };
-            Answer::new(&Noticed { notices, output }, text)
+            Ok(Answer { images: cx.take_images(), ..Answer::new(&Noticed { notices, output }, text)? })
         }
         (Err(error), Some(stale)) => Err(error.hint(format!("This answer is stale. {stale}"))),
         (Err(error), None) => Err(error),
@@ -163,11 +154,27 @@ pub struct Listing {
     pub effect: Effect,
     pub risk: Risk,
     pub capability: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub provider: Option<String>,
     pub input_schema: Arc<Arguments>,
     pub output_schema: Arc<Arguments>,
 }
 
 impl Listing {
+    pub fn new(spec: &Descriptor<'_>, input_schema: Arc<Arguments>, output_schema: Arguments) -> Self {
+        Self {
+            name: spec.name.into(),
+            title: spec.title.into(),
+            description: spec.description.into(),
+            effect: spec.effect,
+            risk: spec.risk,
+            capability: spec.capability.into(),
+            provider: spec.provider().map(Into::into),
+            input_schema,
+            output_schema: Arc::new(output_schema),
+        }
+    }
+
     pub fn names_resource(name: &str) -> bool {
         name.contains("://")
     }

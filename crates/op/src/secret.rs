@@ -1,5 +1,6 @@
 //! Tokens that must not be guessed.
 
+use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
 /// `BYTES` random bytes, as hexadecimal.
@@ -11,6 +12,11 @@ pub fn random<const BYTES: usize>() -> String {
 
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// SHA-256, as hexadecimal.
+pub fn digest(text: &str) -> String {
+    hex(&Sha256::digest(text))
 }
 
 /// Takes as long wherever the two differ.

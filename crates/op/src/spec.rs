@@ -30,16 +30,19 @@ pub enum Risk {
     Critical,
 }
 
+/// That of a built-in operation.
+pub type Spec = Descriptor<'static>;
+
 /// Everything about an operation that its types do not say.
 #[derive(Clone, Copy, Debug)]
-pub struct Spec {
+pub struct Descriptor<'a> {
     /// The tool's name, or a resource's URI.
-    pub name: &'static str,
-    pub title: &'static str,
-    pub description: &'static str,
+    pub name: &'a str,
+    pub title: &'a str,
+    pub description: &'a str,
     pub effect: Effect,
     pub risk: Risk,
-    pub capability: &'static str,
+    pub capability: &'a str,
     /// The policy's lists that apply to it. Under such a list, its plan must name what it reaches.
     pub reaches: &'static [Dimension],
     /// A plan without such a target passes: it hides what the lists exclude, or this call has none of that kind.
@@ -49,12 +52,14 @@ pub struct Spec {
     /// The parameter that says how many results to return, if any.
     pub count: Option<&'static str>,
     /// The CLI's word for it, after the toolset's name. Empty for a resource.
-    pub command: &'static str,
+    pub command: &'a str,
     /// The parameter that the CLI takes without a flag, if any.
-    pub positional: Option<&'static str>,
+    pub positional: Option<&'a str>,
+    /// Set for a provider's tool: `PROVIDER.NAME`.
+    pub provided_as: Option<&'a str>,
 }
 
-impl Spec {
+impl<'a> Descriptor<'a> {
     /// A plain read, for others to start from.
     pub const READ: Self = Self {
         name: "",
@@ -69,9 +74,19 @@ impl Spec {
         count: None,
         command: "",
         positional: None,
+        provided_as: None,
     };
 
     pub const WRITE: Self = Self { effect: Effect::Write, risk: Risk::Ordinary, ..Self::READ };
+
+    pub fn provider(&self) -> Option<&'a str> {
+        Some(self.provided_as?.split_once('.')?.0)
+    }
+
+    /// What a rule on this tool calls it.
+    pub fn rule_name(&self) -> &'a str {
+        self.provided_as.unwrap_or(self.name)
+    }
 
     pub fn is_resource(&self) -> bool {
         Listing::names_resource(self.name)

@@ -83,7 +83,7 @@ impl Entry {
             kind: Kind::Approval,
             identity: ticket.call.caller.identity.clone(),
             client: ticket.call.client.clone(),
-            tool: ticket.call.tool().into(),
+            tool: ticket.call.tool.name().into(),
             arguments: serde_json::to_string(&ticket.call.arguments).ok(),
             preview: ticket.state.lock().plan.preview.join("\n"),
             decision,
@@ -95,6 +95,24 @@ impl Entry {
             },
             note: note.into(),
             duration: ticket.asked_at.elapsed().unwrap_or_default(),
+        }
+    }
+
+    /// What was decided about a provider, outside any call.
+    pub fn of_ruling(subject: String, decision: Decision, note: &str) -> Self {
+        Self {
+            at: SystemTime::now(),
+            kind: Kind::Approval,
+            identity: Arc::new(Identity { name: "Gamewarden".into(), ..Identity::default() }),
+            client: None,
+            tool: subject,
+            arguments: Some("{}".into()),
+            preview: note.into(),
+            decision,
+            approval: None,
+            outcome: Outcome::Ok,
+            note: String::new(),
+            duration: Duration::ZERO,
         }
     }
 
@@ -146,6 +164,8 @@ pub struct Filter {
     pub caller: Option<String>,
     /// Part of the tool's name, the arguments, the preview or the note.
     pub text: Option<String>,
+    /// Tools and callers, of which an entry must name one.
+    pub any_of: Option<Vec<String>>,
     /// Leave out reads that were simply allowed.
     pub notable: bool,
     /// In milliseconds since 1970.

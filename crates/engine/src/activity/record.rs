@@ -99,6 +99,7 @@ fn conclude(entry: &mut Entry, outcome: &Result<Answer>) {
     let was_let_in = !matches!(entry.decision, Decision::None | Decision::Awaiting | Decision::Declined);
     entry.outcome = match error.code {
         Code::OutcomeUnknown => Outcome::Unknown,
+        Code::Cancelled => Outcome::Cancelled,
         Code::AwaitingApproval => Outcome::NotRun,
         // A read that ran into a limit was denied too. A write that was stopped halfway did run.
         Code::Denied if !was_let_in || entry.kind == Kind::Read => {

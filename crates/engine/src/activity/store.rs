@@ -134,6 +134,7 @@ impl Store {
                 reversal IS NOT NULL AND outcome != 'running', undone_by
             FROM activity WHERE id > :after AND id < :before AND at >= :since
                 AND (:ids IS NULL OR id IN (SELECT value FROM json_each(:ids)))
+                AND (:any IS NULL OR tool IN (SELECT value FROM json_each(:any)) OR caller IN (SELECT value FROM json_each(:any)))
                 AND kind = coalesce(:kind, kind) AND decision = coalesce(:decision, decision)
                 AND outcome = coalesce(:outcome, outcome) AND tool = coalesce(lower(:tool), tool)
                 AND NOT (:notable AND kind = 'read' AND decision = 'allowed' AND outcome = 'ok')
@@ -146,6 +147,7 @@ impl Store {
             ":before": filter.before.unwrap_or(i64::MAX),
             ":since": filter.since.unwrap_or(0),
             ":ids": filter.ids.as_ref().map(|ids| serde_json::json!(ids).to_string()),
+            ":any": filter.any_of.as_ref().map(|names| serde_json::json!(names).to_string()),
             ":kind": filter.kind.map(Kind::word),
             ":decision": filter.decision.map(Decision::word),
             ":outcome": filter.outcome.map(Outcome::word),

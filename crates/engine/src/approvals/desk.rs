@@ -12,7 +12,7 @@ use tokio::time::Instant;
 
 use super::{LIFETIME, Queue, SESSION, Status, Ticket, queue::Session};
 use crate::{
-    Caller, Engine,
+    Caller, Engine, Tool,
     activity::{Entry, milliseconds},
     policy::{Edit, PolicyFile},
 };
@@ -102,7 +102,7 @@ impl Engine {
             id: session.id.clone(),
             caller: session.identity.name.clone(),
             client: session.entry.client.clone(),
-            tool: session.tool.into(),
+            tool: session.tool.name().into(),
             expires_at: milliseconds(session.expires),
         };
         Desk {
@@ -118,7 +118,7 @@ impl Engine {
         let ticket = find(&queue, id)?;
         let call = &ticket.call;
         if !ticket.choices().contains(&choice) {
-            return Err(Error::invalid(format!("That answer is not offered for {}.", call.tool()))
+            return Err(Error::invalid(format!("That answer is not offered for {}.", call.tool.name()))
                 .hint("Approve it once, or decline."));
         }
         if choice != Choice::Decline {
@@ -127,13 +127,13 @@ impl Engine {
         let entry = Entry::of_answer(&ticket, choice.into(), &format!("Answered in {place}."));
         if choice == Choice::Always {
             let settings = [("mode".into(), "allow".into())].into_iter().collect();
-            self.policy.edit(&Edit::Rule { name: call.tool().into(), settings })?;
+            self.policy.edit(&Edit::Rule { name: call.tool.name().into(), settings })?;
         } else if choice == Choice::Session {
             queue.sessions.retain(|session| !session.covers(call));
             queue.sessions.push(Session {
                 id: ticket.id.clone(),
                 identity: call.caller.identity.clone(),
-                tool: call.tool(),
+                tool: call.tool.clone(),
                 entry: entry.clone(),
                 expires: SystemTime::now() + SESSION,
                 ends: Instant::now() + SESSION,
@@ -187,6 +187,16 @@ impl Engine {
         self.changes.send_replace(());
     }
 
+    /// What was granted to a provider, or for its tools, does not outlast its process or a new ruling.
+    pub(crate) fn end_grants_of_provider(&self, provider: &str, why: &str) {
+        let caller = self.policy.providers.current().find(provider).map(|it| it.record.caller_name()).ok();
+        let is_its = |tool: &Tool| tool.spec().provider() == Some(provider);
+        let mut queue = self.queue();
+        queue.withdraw(why, |ticket| !ticket.is_mid_run && is_its(&ticket.call.tool));
+        queue.end_sessions(why, |session| is_its(&session.tool) || caller.as_ref() == Some(&session.identity.name));
+        self.changes.send_replace(());
+    }
+
     pub fn watch(&self) -> Watcher<'_> {
         self.attention.lock().watchers += 1;
         Watcher(&self.attention)
@@ -208,7 +218,7 @@ impl Engine {
                 }
                 if !engine.is_watched() && last_alert.is_none_or(|at| at.elapsed() > BETWEEN_ALERTS) {
                     engine.attention.lock().last_alert = Some(Instant::now());
-                    return (ticket.call.caller.alert)(ticket.call.definition.spec.title);
+                    return (ticket.call.caller.alert)(ticket.call.tool.spec().title);
                 }
                 tokio::time::sleep(PolicyFile::POLL).await;
             }
@@ -225,7 +235,7 @@ fn find(queue: &Queue, id: &str) -> Result<Arc<Ticket>> {
 }
 
 fn pending(ticket: &Ticket) -> Pending {
-    let (call, spec) = (&ticket.call, &ticket.call.definition.spec);
+    let (call, spec) = (&ticket.call, &ticket.call.tool.spec());
     Pending {
         id: ticket.id.clone(),
         caller: call.caller.identity.name.clone(),

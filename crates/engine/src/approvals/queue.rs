@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::{LIFETIME, MOST_REQUESTS, MOST_REQUESTS_PER_CALLER, Status, Ticket};
 use crate::{
-    Identity,
+    Identity, Tool,
     activity::{Activity, Decision, Entry},
     call::Call,
     policy::{Policy, Verdict},
@@ -30,7 +30,7 @@ pub(super) struct Session {
     pub identity: Arc<Identity>,
     /// How the person's answer was logged.
     pub entry: Entry,
-    pub tool: &'static str,
+    pub tool: Tool,
     pub expires: std::time::SystemTime,
     /// The wall clock runs while the machine sleeps, and this one cannot be set back.
     pub ends: Instant,
@@ -140,7 +140,7 @@ impl Queue {
     }
 
     pub fn has_session(&self, call: &Call) -> bool {
-        call.definition.spec.risk != Risk::Critical && self.sessions.iter().any(|session| session.covers(call))
+        call.tool.spec().risk != Risk::Critical && self.sessions.iter().any(|session| session.covers(call))
     }
 
     /// A full queue refuses the newcomer: dropping an older request would let one caller push out another's.
@@ -215,13 +215,13 @@ impl Queue {
         }
         let policy = std::cell::LazyCell::new(policy);
         self.withdraw("The policy changed before a call used the approval.", |ticket| {
-            ticket.state.lock().answered_under.as_ref().is_some_and(|then| !Arc::ptr_eq(then, &policy))
+            ticket.state.lock().answered_under.as_ref().is_some_and(|then| !then.has_same_rules(&policy))
         });
     }
 }
 
 impl Session {
     pub fn covers(&self, call: &Call) -> bool {
-        self.tool == call.tool() && self.identity.is(&call.caller.identity)
+        self.tool.is(&call.tool) && self.identity.is(&call.caller.identity)
     }
 }

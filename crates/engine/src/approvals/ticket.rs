@@ -42,7 +42,8 @@ pub enum Status {
 
 impl Ticket {
     pub fn new(call: Arc<Call>, plan: Plan, is_mid_run: bool) -> Self {
-        let has_needs = !plan.needs.is_empty();
+        let has_needs = !plan.needs.is_empty()
+            || call.caller.scope.provider.as_deref().is_some_and(|it| call.tool.spec().provider() != Some(it));
         let state = Mutex::new(State {
             status: Status::Pending,
             plan,
@@ -65,7 +66,7 @@ impl Ticket {
     }
 
     pub fn choices(&self) -> Vec<Choice> {
-        match self.call.definition.spec.risk {
+        match self.call.tool.spec().risk {
             Risk::Critical => vec![Choice::Once, Choice::Decline],
             _ if self.has_needs => vec![Choice::Once, Choice::Session, Choice::Decline],
             _ => vec![Choice::Once, Choice::Session, Choice::Always, Choice::Decline],
@@ -79,7 +80,7 @@ impl Ticket {
 
     /// What a call returns when it stops waiting.
     pub fn awaited(&self, elicit: bool) -> Error {
-        let (id, spec, preview) = (&self.id, &self.call.definition.spec, self.state.lock().plan.preview.join("\n"));
+        let (id, spec, preview) = (&self.id, &self.call.tool.spec(), self.state.lock().plan.preview.join("\n"));
         let question = elicit.then(|| {
             let arguments = serde_json::to_string(&self.call.arguments).unwrap_or_default();
             let text = format!("Allow {} ({})?\n{preview}\nArguments: {arguments}", spec.title, spec.name);

@@ -35,9 +35,13 @@ impl Engine {
 }
 
 impl Ticket {
+    pub fn waiting(&self) -> String {
+        format!("Waiting for approval of request {}: see `gamewarden approvals`", self.id)
+    }
+
     pub fn declined(&self) -> Error {
         let so_far = if self.is_mid_run { "It stopped there" } else { "Nothing was done" };
-        Error::denied(format!("A person declined {} (request {}). {so_far}.", self.call.tool(), self.id))
+        Error::denied(format!("A person declined {} (request {}). {so_far}.", self.call.tool.name(), self.id))
             .hint("Do not repeat the call unless they ask for it.")
     }
 }

@@ -47,6 +47,7 @@ impl<'a> Who<'a> {
         let place = match (self, self.confined()) {
             (Self::Dashboard, _) => "in the dashboard",
             (_, None) => "in a terminal",
+            (_, Some(caller)) if caller.scope.provider.is_some() => "by its provider",
             _ => "by an assistant",
         };
         format!("{verb} {place}.")
@@ -104,6 +105,13 @@ impl Engine {
 
     pub async fn cancel_job(&self, who: Who<'_>, id: &str) -> Result<Summary> {
         self.halt(who, id, Halt(JobState::Cancelled, who.did("Cancelled"))).await
+    }
+
+    pub(crate) async fn cancel_jobs_of(&self, owner: &str, why: &str) -> Result<()> {
+        for job in self.jobs.transact(|store| Ok(store.list(Some(owner), false, i64::MAX, u32::MAX)?))? {
+            self.halt(Who::Dashboard, &job.id, Halt(JobState::Cancelled, why.into())).await?;
+        }
+        Ok(())
     }
 
     async fn halt(&self, who: Who<'_>, id: &str, Halt(state, why): Halt) -> Result<Summary> {

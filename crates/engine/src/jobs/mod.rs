@@ -19,7 +19,6 @@ use std::{
 
 pub use control::{Change, Who};
 use gamewarden_op::Result;
-pub(crate) use ops::services;
 pub use ops::{TOOLSET, toolset};
 use parking_lot::Mutex;
 pub(crate) use runner::Errand;
@@ -31,7 +30,7 @@ use tokio::{
 };
 pub use view::{Detail, Page, Selection};
 
-use crate::{Caller, call::Call, database, words::words};
+use crate::{Caller, call::Call, database, policy::Policy, words::words};
 
 words!(JobState {
     /// It runs as soon as its creator's login is at hand.
@@ -59,8 +58,8 @@ words!(StepState {
 /// Makes a caller again from its [`Caller::recipe`], if the secrets that this lacks are at hand.
 pub type Revive = Box<dyn Fn(&str) -> Option<Caller> + Send + Sync>;
 
-/// A toolset, and the place that a caller reaches with it.
-type Game = (&'static str, Option<String>);
+/// A toolset and the place that a caller reaches with it, or a provider that names no game.
+type Game = (String, Option<String>);
 
 pub struct Jobs {
     path: PathBuf,
@@ -94,9 +93,12 @@ impl Jobs {
         self.running.lock().len()
     }
 
-    pub(crate) fn lane(&self, call: &Call) -> Arc<tokio::sync::Mutex<()>> {
-        let place = call.caller.places.iter().find(|it| it.0 == call.toolset).map(|it| it.1.clone());
-        self.lanes.lock().entry((call.toolset, place)).or_default().clone()
+    pub(crate) fn lane(&self, call: &Call, policy: &Policy) -> Arc<tokio::sync::Mutex<()>> {
+        let provider = call.tool.spec().provider();
+        let game = provider.and_then(|it| policy.providers.find(it).ok()?.record.registration.game.as_deref());
+        let game = game.or(provider).unwrap_or(call.tool.toolset());
+        let place = call.caller.places.iter().find(|it| it.0 == game).map(|it| it.1.clone());
+        self.lanes.lock().entry((game.into(), place)).or_default().clone()
     }
 
     fn transact<T>(&self, work: impl FnOnce(&Store) -> Result<T, Fault>) -> Result<T> {

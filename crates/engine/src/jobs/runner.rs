@@ -9,14 +9,17 @@ use std::{
 };
 
 use gamewarden_op::{Answer, Arguments, Code, Error, ProgressSink, Request, Result};
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 
 use super::{
     JobState, Jobs, StepState,
     step::Step,
     store::{Fault, Job, Store},
 };
-use crate::{Caller, Engine};
+use crate::{
+    Caller, Engine,
+    detached::{Run, Stage},
+};
 
 /// How a running job is to stop, and why.
 #[derive(Clone)]
@@ -27,6 +30,8 @@ pub struct Errand<'a> {
     jobs: &'a Jobs,
     job: &'a Job,
     is_sent: AtomicBool,
+    /// Notified when a step that has been sent is to stop.
+    stop: Notify,
 }
 
 impl Errand<'_> {
@@ -36,13 +41,37 @@ impl Errand<'_> {
 
     /// Shows the reason for as long as the wait lasts.
     pub async fn waits(&self, reason: &str, wait: impl Future<Output = ()>) -> Result<()> {
-        let show = |reason| self.jobs.transact(|store| Ok(store.set_state(self.job.key, JobState::Running, reason)?));
-        show(Some(reason))?;
+        self.show(Some(reason))?;
         wait.await;
-        show(None)
+        self.show(None)
     }
 
-    /// From here on the step cannot be stopped, and after a kill its outcome is unknown.
+    /// The outcome of the step's write.
+    pub async fn follow(&self, run: &Run) -> Result<Answer> {
+        let (mut stages, mut was_asking) = (run.stage.subscribe(), false);
+        loop {
+            let stage = stages.borrow_and_update().clone();
+            let reason = match stage {
+                Stage::Done(outcome, _) => return outcome,
+                Stage::Asking(ticket) => Some(ticket.waiting()),
+                Stage::Working => None,
+            };
+            // The write goes on, so its outcome must be awaited whether or not this can be shown.
+            if std::mem::replace(&mut was_asking, reason.is_some()) || was_asking {
+                _ = self.show(reason.as_deref());
+            }
+            tokio::select! {
+                _ = stages.changed() => {}
+                () = self.stop.notified() => run.cancel.send_modify(|is_asked| *is_asked = true),
+            }
+        }
+    }
+
+    fn show(&self, reason: Option<&str>) -> Result<()> {
+        self.jobs.transact(|store| Ok(store.set_state(self.job.key, JobState::Running, reason)?))
+    }
+
+    /// From here on only its tool can stop the step, and after a kill its outcome is unknown.
     pub fn commit(&self) -> Result<()> {
         self.jobs.transact_durably(|store| Ok(store.mark_sent(self.job)?))?;
         self.is_sent.store(true, Ordering::Relaxed);
@@ -169,7 +198,7 @@ impl Runner {
 
     /// Nothing, if it was halted before it could act.
     async fn call(&self, job: &Job, step: &Step, arguments: Arguments) -> Option<Result<Answer>> {
-        let errand = Errand { jobs: &self.engine.jobs, job, is_sent: false.into() };
+        let errand = Errand { jobs: &self.engine.jobs, job, is_sent: false.into(), stop: Notify::new() };
         let request = Request { client: Some(format!("job {}", job.id)), ..Request::new(&step.tool, arguments) };
         let (engine, key, id) = (self.engine.clone(), self.key, step.id().to_owned());
         let progress: ProgressSink =
@@ -179,10 +208,7 @@ impl Runner {
         let overdue = async {
             let seconds = step.timeout_seconds?;
             tokio::time::sleep(Duration::from_secs(seconds.get().into())).await;
-            Some(Error::new(
-                Code::Timeout,
-                format!("It took over {seconds} s, and was stopped before it changed anything."),
-            ))
+            Some(Error::new(Code::Timeout, format!("It took over {seconds} s, and was stopped.")))
         };
         let cut_short = tokio::select! {
             biased;
@@ -192,7 +218,11 @@ impl Runner {
         };
         // Calling a write that did happen "interrupted" would have it run twice.
         if errand.is_sent.load(Ordering::Relaxed) {
-            return Some(calling.await);
+            errand.stop.notify_one();
+            return match calling.await {
+                Err(error) if error.code == Code::Cancelled => cut_short,
+                outcome => Some(outcome),
+            };
         }
         drop(calling);
         self.engine.withdraw_for_job(self.key);

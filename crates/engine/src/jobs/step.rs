@@ -16,7 +16,7 @@ use super::{
     ops::WAIT,
     template::{self, Filler, Piece, Reference},
 };
-use crate::{Engine, Scope, validate::validate_partly};
+use crate::{Engine, Scope, providers::CALL_PROVIDER_TOOL};
 
 const TEMPLATES: &str = "A template is {{stepId.field}} or {{stepId.list.0.field}}. For plain braces, write {{{{.";
 
@@ -77,11 +77,12 @@ impl Step {
         if earlier.contains(self.id()) {
             return Err(Error::invalid("An earlier step has that id."));
         }
-        let (toolset, definition) = engine.catalogue.find(&self.tool)?;
-        if toolset.name == TOOLSET && self.tool != WAIT {
+        let policy = engine.policy.current();
+        let tool = engine.catalogue.tool(&policy, &self.tool)?;
+        if tool.toolset() == TOOLSET && self.tool != WAIT || self.tool == CALL_PROVIDER_TOOL {
             return Err(Error::invalid(format!("{} cannot be a step.", self.tool)));
         }
-        scope.map(|scope| engine.policy.current().decide(scope, toolset.name, &definition.spec)).transpose()?;
+        scope.map(|scope| policy.decide(scope, tool.toolset(), &tool.spec())).transpose()?;
         for reference in self.references()? {
             let fault = match (earlier.contains(reference.step), reference.path) {
                 (false, _) => "refers to no earlier step",
@@ -100,7 +101,7 @@ impl Step {
             }
         }
         let is_known_now = |value: &Value| template::references(value).next().is_none();
-        validate_partly(definition, self.args.clone(), is_known_now).map(drop)
+        tool.validate(self.args.clone(), is_known_now).map(drop)
     }
 }
 

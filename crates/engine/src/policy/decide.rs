@@ -1,9 +1,9 @@
 //! What the policy means for one operation and one caller.
 
-use gamewarden_op::{Arguments, Definition, Effect, Error, Limits, Plan, Result, Risk, Spec};
+use gamewarden_op::{Arguments, Descriptor, Effect, Error, Limits, Plan, Result, Risk};
 
 use super::{Mode, Policy, Rule};
-use crate::{Scope, catalogue::prefixes, rates::Rate};
+use crate::{Scope, Tool, catalogue::prefixes, rates::Rate};
 
 /// The terms on which an operation may run.
 #[derive(Debug, Default)]
@@ -23,7 +23,7 @@ pub(super) enum Ground<'a> {
 
 impl Policy {
     /// The one decision behind both listing an operation and running it.
-    pub fn decide(&self, scope: &Scope, toolset: &str, spec: &Spec) -> Result<Verdict> {
+    pub fn decide(&self, scope: &Scope, toolset: &str, spec: &Descriptor<'_>) -> Result<Verdict> {
         let name = spec.name;
         if !scope.toolsets.iter().any(|on| on == toolset) {
             return Err(Error::denied(format!(
@@ -38,26 +38,32 @@ impl Policy {
             return Err(Error::denied(format!("{name} changes the game, and this client is read-only."))
                 .hint("A person can start the client without --read-only."));
         }
-        let mut verdict = Verdict::default();
-        let sound = self.add_terms(scope, spec, &mut verdict);
-        let Some(fault) = &self.fault else { return sound.map(|()| verdict) };
+        self.for_each_aspect(scope, toolset, spec, |aspect, verdict| self.hold(scope, aspect, verdict))
+    }
+
+    fn hold(&self, scope: &Scope, spec: &Descriptor<'_>, verdict: &mut Verdict) -> Result<()> {
+        let sound = self.add_terms(scope, spec, verdict);
+        let Some(fault) = &self.fault else { return sound };
         let is_plain_read = spec.effect != Effect::Write && spec.risk == Risk::Harmless;
-        let was_open = self.last_good.iter().all(|earlier| earlier.add_terms(scope, spec, &mut verdict).is_ok());
+        let was_open = self.last_good.iter().all(|earlier| earlier.add_terms(scope, spec, verdict).is_ok());
         if is_plain_read && sound.is_ok() && was_open {
-            return Ok(verdict);
+            return Ok(());
         }
-        let message = format!("{name} is refused until a person repairs the policy. {}", fault.message);
+        let message = format!("{} is refused until a person repairs the policy. {}", spec.name, fault.message);
         Err(Error { hint: fault.hint.clone(), ..Error::denied(message) })
     }
 
     /// The rules that cover an operation, the most specific first.
-    pub(super) fn rules_for<'a>(&'a self, spec: &Spec) -> impl Iterator<Item = &'a Rule> + Clone + use<'a> {
+    pub(super) fn rules_for<'a, 's>(
+        &'a self,
+        spec: &Descriptor<'s>,
+    ) -> impl Iterator<Item = &'a Rule> + Clone + use<'a, 's> {
         let above = prefixes(spec.capability).filter_map(|prefix| self.capabilities.get(prefix));
-        self.tools.get(spec.name).into_iter().chain(above)
+        self.tools.get(spec.rule_name()).into_iter().chain(above)
     }
 
-    pub(super) fn mode(&self, scope: &Scope, spec: &Spec) -> (Mode, Ground<'_>) {
-        let own = [self.tools.get(spec.name), self.capabilities.get(spec.capability)];
+    pub(super) fn mode(&self, scope: &Scope, spec: &Descriptor<'_>) -> (Mode, Ground<'_>) {
+        let own = [self.tools.get(spec.rule_name()), self.capabilities.get(spec.capability)];
         let speaks = |rule: &&Rule| match (rule.mode, spec.risk) {
             (Some(Mode::Allow), Risk::Unsafe | Risk::Critical) => {
                 own.iter().flatten().any(|it| std::ptr::eq(*it, *rule))
@@ -69,6 +75,7 @@ impl Policy {
         let (mode, ground) = match (self.rules_for(spec).find(speaks), spec.risk) {
             (Some(rule), _) => (rule.mode.unwrap_or(Mode::Deny), Ground::Rule(rule)),
             (None, Risk::Harmless) => (Mode::Allow, Ground::Default),
+            (None, _) if spec.provided_as.is_some() => (Mode::Ask, Ground::Default),
             (None, Risk::Ordinary) if is_enabled() => (Mode::Allow, Ground::Client),
             (None, Risk::Ordinary) => (Mode::Deny, Ground::Default),
             (None, Risk::Action) => switch("actions", self.switches.actions),
@@ -78,7 +85,7 @@ impl Policy {
     }
 
     /// Each key is taken from the most specific rule that has it, so a rule that only sets a mode lifts no limit.
-    fn add_terms(&self, scope: &Scope, spec: &Spec, verdict: &mut Verdict) -> Result<()> {
+    fn add_terms(&self, scope: &Scope, spec: &Descriptor<'_>, verdict: &mut Verdict) -> Result<()> {
         match self.mode(scope, spec) {
             (Mode::Deny, ground) => return Err(self.denial(spec, &ground)),
             (mode, _) => verdict.asks |= mode == Mode::Ask,
@@ -100,9 +107,9 @@ impl Policy {
         Ok(())
     }
 
-    fn denial(&self, spec: &Spec, ground: &Ground<'_>) -> Error {
-        let Spec { name, capability, .. } = *spec;
-        let has_own_mode = self.tools.get(name).is_some_and(|rule| rule.mode.is_some());
+    fn denial(&self, spec: &Descriptor<'_>, ground: &Ground<'_>) -> Error {
+        let Descriptor { name, capability, .. } = *spec;
+        let has_own_mode = self.tools.get(spec.rule_name()).is_some_and(|rule| rule.mode.is_some());
         let (why, setting) = match ground {
             Ground::Rule(rule) => {
                 let why = format!("is denied by {} on line {} of policy.toml", rule.title, rule.line);
@@ -127,7 +134,8 @@ impl Verdict {
     }
 
     /// Refuses to return more results than the policy allows, and lowers a default that is above that.
-    pub fn capped(&self, definition: &Definition, arguments: &Arguments) -> Result<Option<Arguments>> {
+    pub fn capped(&self, tool: &Tool, arguments: &Arguments) -> Result<Option<Arguments>> {
+        let Tool::BuiltIn(_, definition) = tool else { return Ok(None) };
         let (Some(most), Some(parameter)) = (self.limits.max_results, definition.spec.count) else { return Ok(None) };
         let default = || definition.parameters().find(|(name, _)| *name == parameter)?.1["default"].as_u64();
         match arguments.get(parameter).map(|given| given.as_u64().is_some_and(|given| given <= most as u64)) {
@@ -141,7 +149,7 @@ impl Verdict {
     }
 
     /// Holds what a call resolved to against the policy's lists.
-    pub fn check(&self, spec: &Spec, plan: &Plan) -> Result<()> {
+    pub fn check(&self, spec: &Descriptor<'_>, plan: &Plan) -> Result<()> {
         plan.targets.iter().try_for_each(|target| self.limits.permit(target))?;
         let is_reached = |dimension| spec.may_reach_none || plan.targets.iter().any(|it| it.dimension == dimension);
         let unreached = self.limits.lists.iter().find(|list| !is_reached(list.dimension));

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
-use super::{SWITCHES, clean, parse};
+use super::{Policy, SWITCHES, clean, parse, providers};
 use crate::Catalogue;
 
 #[derive(Deserialize)]
@@ -32,7 +32,8 @@ impl Edit {
         SWITCHES.iter().any(|(known, _)| *known == clean(name))
     }
 
-    pub(super) fn apply(&self, before: &str, catalogue: &Catalogue) -> Result<String> {
+    pub(super) fn apply(&self, policy: &Policy, catalogue: &'static Catalogue) -> Result<String> {
+        let before = policy.text.as_str();
         let (path, settings) = match self {
             Self::Text { base, text } if base == before => return Ok(text.clone()),
             Self::Text { .. } => {
@@ -45,7 +46,13 @@ impl Edit {
                 (vec![section.to_string()], Map::from_iter([(name.to_string(), Value::Bool(*on))]))
             }
             Self::Rule { name, settings } => match clean(name) {
-                name if catalogue.find(&name).is_ok() => (vec!["tool".into(), name], settings.clone()),
+                name if let Ok(tool) = catalogue.tool(policy, &name) => {
+                    (vec!["tool".into(), tool.spec().rule_name().into()], settings.clone())
+                }
+                name if policy.reaches_provider(&name) || policy.provider_rules().any(|(own, _)| own == name) => {
+                    let section = if providers::subject("tool", &name).is_some() { "tool" } else { "capability" };
+                    (vec![section.into(), name], settings.clone())
+                }
                 name if catalogue.capabilities().contains(name.as_str()) => {
                     (vec!["capability".into(), name], settings.clone())
                 }

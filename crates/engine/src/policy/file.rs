@@ -12,7 +12,7 @@ use gamewarden_op::{Code, Error, Result};
 use parking_lot::Mutex;
 
 use super::{Edit, Policy};
-use crate::{Catalogue, Scope, files};
+use crate::{Catalogue, Scope, Tool, files, providers::Shelf};
 
 /// A file changed this recently could change again without its time showing it.
 const COARSEST_CLOCK: Duration = Duration::from_secs(2);
@@ -26,6 +26,7 @@ pub struct PolicyFile {
     path: PathBuf,
     catalogue: &'static Catalogue,
     known: Mutex<Known>,
+    pub(crate) providers: Shelf,
 }
 
 #[derive(Default)]
@@ -40,17 +41,21 @@ impl PolicyFile {
     pub const POLL: Duration = Duration::from_millis(200);
 
     pub fn new(home: &Path, catalogue: &'static Catalogue) -> Self {
-        Self { path: home.join("policy.toml"), catalogue, known: Mutex::default() }
+        Self { path: home.join("policy.toml"), catalogue, known: Mutex::default(), providers: Shelf::new(home) }
     }
 
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// The same `Arc` for as long as the file says the same.
+    /// The same `Arc` for as long as the file and the providers say the same.
     pub fn current(&self) -> Arc<Policy> {
         let stamp = fs::metadata(&self.path).ok().and_then(|found| Some((found.modified().ok()?, found.len())));
         let mut known = self.known.lock();
+        let providers = self.providers.current();
+        if let Some(policy) = known.policy.as_mut().filter(|it| !Arc::ptr_eq(&it.providers, &providers)) {
+            *policy = Arc::new(Policy { providers, ..Policy::clone(policy) });
+        }
         if let Some(policy) = known.policy.as_ref().filter(|_| known.stamp == Some(stamp)) {
             return policy.clone();
         }
@@ -86,7 +91,7 @@ impl PolicyFile {
         {
             tracing::warn!("cannot keep a copy of the policy: {error}");
         }
-        Arc::new(policy)
+        Arc::new(Policy { providers: self.providers.current(), ..policy })
     }
 
     /// Saves an edit if the result has no mistake, and otherwise leaves the file alone.
@@ -99,10 +104,9 @@ impl PolicyFile {
         let lock = File::create(self.path.with_file_name("policy.lock")).map_err(unwritable)?;
         lock.lock().map_err(unwritable)?;
         let before = files::read_text(&self.path).map_err(|error| unreadable(&error))?;
-        if let (Some(fault), Edit::Rule { .. } | Edit::Switch { .. }) =
-            (Policy::parse(&before, self.catalogue).fault, edit)
-        {
-            return Err(fault.hint("Repair that first."));
+        let before = Policy { providers: self.providers.current(), ..Policy::parse(&before, self.catalogue) };
+        if let (Some(fault), Edit::Rule { .. } | Edit::Switch { .. }) = (&before.fault, edit) {
+            return Err(fault.clone().hint("Repair that first."));
         }
         let after = edit.apply(&before, self.catalogue)?;
         if let Some(fault) = Policy::parse(&after, self.catalogue).fault {
@@ -113,15 +117,19 @@ impl PolicyFile {
         Ok(())
     }
 
-    /// An item each time that an edit changes what is offered to `scope`.
+    /// An item each time that an edit or a provider changes what is offered to `scope`.
     pub fn list_changes(self: Arc<Self>, scope: Scope) -> BoxStream<'static, ()> {
         let catalogue = self.catalogue;
-        let names = move |policy: &Policy| Vec::from_iter(catalogue.offered(policy, &scope).map(|it| it.spec.name));
+        let differ = move |before: &Policy, after: &Policy| {
+            let [before, after] = [before, after].map(|policy| Vec::from_iter(catalogue.offered(policy, &scope)));
+            before.len() != after.len() || before.iter().zip(&after).any(|(a, b)| !Tool::is(a, b))
+        };
         let mut seen = self.current();
         let ticks = futures_util::stream::repeat(()).then(|()| tokio::time::sleep(Self::POLL));
         let changes = ticks.filter(move |()| {
+            self.providers.follow();
             let before = std::mem::replace(&mut seen, self.current());
-            std::future::ready(!Arc::ptr_eq(&before, &seen) && names(&before) != names(&seen))
+            std::future::ready(!Arc::ptr_eq(&before, &seen) && differ(&before, &seen))
         });
         changes.boxed()
     }

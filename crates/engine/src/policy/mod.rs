@@ -5,6 +5,7 @@ mod edit;
 mod explain;
 mod file;
 mod parse;
+mod providers;
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -13,14 +14,16 @@ pub use edit::Edit;
 pub use explain::{Explanation, Overview};
 pub use file::PolicyFile;
 use gamewarden_op::{AllowList, Error};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+
+use crate::providers::Roster;
 
 const MODE: &str = "mode";
 const MAX_RESULTS: &str = "max_results";
 const CALLS_PER_MINUTE: &str = "calls_per_minute";
 
 /// From the strictest up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
     Deny,
@@ -28,13 +31,15 @@ pub enum Mode {
     Allow,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Policy {
     /// The file as it was read.
     pub text: String,
     /// The file's first mistake. The rules are then whatever could still be read.
     pub fault: Option<Error>,
     pub switches: Switches,
+    /// What a person has said to each provider is part of what may run.
+    pub providers: Arc<Roster>,
     /// While the file has a mistake, the last version that had none. Both must then allow a read.
     last_good: Option<Box<Policy>>,
     capabilities: BTreeMap<String, Rule>,
@@ -42,6 +47,10 @@ pub struct Policy {
 }
 
 impl Policy {
+    pub fn has_same_rules(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other) || (&self.text, &self.fault) == (&other.text, &other.fault)
+    }
+
     pub fn elicits(&self) -> bool {
         self.switches.elicitation && self.fault.is_none()
     }
@@ -58,7 +67,7 @@ pub struct Switches {
 /// Each switch, and the section that holds it.
 const SWITCHES: [(&str, &str); 3] = [("actions", "switches"), ("unsafe", "switches"), ("elicitation", "approvals")];
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Rule {
     /// As its header is written: `[tool.get_users]`.
     title: String,

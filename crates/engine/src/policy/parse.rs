@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use gamewarden_op::{AllowList, Code, Dimension, Error, Spec, text};
+use gamewarden_op::{AllowList, Code, Descriptor, Dimension, Error, Spec, text};
 use serde_json::Value;
 use toml::{
     Spanned,
     de::{DeTable, DeValue},
 };
 
-use super::{CALLS_PER_MINUTE, MAX_RESULTS, MODE, Mode, Policy, Rule, SWITCHES, clean};
+use super::{CALLS_PER_MINUTE, MAX_RESULTS, MODE, Mode, Policy, Rule, SWITCHES, clean, providers};
 use crate::{Catalogue, catalogue::prefixes};
 
 const SECTIONS: [&str; 4] = ["switches", "approvals", "capability", "tool"];
@@ -23,7 +23,7 @@ pub(super) fn keys() -> impl Iterator<Item = &'static str> + Clone {
 }
 
 /// Whether a rule's key can make a difference to an operation.
-pub(super) fn applies(key: &str, spec: &Spec) -> bool {
+pub(super) fn applies(key: &str, spec: &Descriptor<'_>) -> bool {
     match key {
         MODE | CALLS_PER_MINUTE => true,
         MAX_RESULTS => spec.count.is_some() || spec.is_resource(),
@@ -131,6 +131,7 @@ impl Reader<'_> {
         let catalogue = self.catalogue;
         let specs = catalogue.definitions().map(|(_, definition)| &definition.spec);
         let (known, covered): (Vec<_>, Vec<_>) = match section {
+            _ if providers::subject(section, name).is_some() => (vec![name], vec![&Spec::READ]),
             "tool" => (
                 catalogue.definitions().map(|(_, it)| it.spec.name).collect(),
                 specs.filter(|it| it.name == name).collect(),
@@ -142,7 +143,13 @@ impl Reader<'_> {
         };
         if !known.contains(&name) {
             return self.note(line, || {
-                (format!("there is no {section} {}", text::quote(name)), choose(name, known.iter().copied()))
+                let fix = match section {
+                    "tool" if text::nearest(name, known.iter().copied()).is_none() => {
+                        "`gamewarden tools` lists them. A provider's tool is written [tool.\"PROVIDER.NAME\"].".into()
+                    }
+                    _ => choose(name, known.iter().copied()),
+                };
+                (format!("there is no {section} {}", text::quote(name)), fix)
             });
         }
         let title =

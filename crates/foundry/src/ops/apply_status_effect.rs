@@ -30,7 +30,7 @@ impl Write for ApplyStatusEffect {
     const SPEC: Spec = Spec {
         name: "apply_status_effect",
         title: "Set a condition",
-        description: "Give a token a status or condition of the world's game system, or take it off. Does nothing if it is already so.",
+        description: "Put a status or condition on a token, or take it off. Does nothing if it is already so.",
         command: "status",
         positional: Some("tokenId"),
         ..super::ACTOR_WRITE

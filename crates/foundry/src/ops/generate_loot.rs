@@ -21,7 +21,7 @@ pub struct Input {
     challenge_rating: Option<f64>,
     /// individual (the default), hoard, coins, gems, art, magic, weapons, armor, potions, scrolls or gear.
     treasure_type: Option<String>,
-    /// Any text or number. The same one gives the same answer.
+    /// The same seed gives the same answer.
     seed: Option<String>,
     /// Also give it to this actor or token. That needs a seed, and leave to write.
     give_to: Option<String>,

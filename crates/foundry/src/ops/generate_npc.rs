@@ -23,7 +23,7 @@ pub struct Input {
     race: Option<String>,
     /// A class or trade, such as wizard or guard.
     class: Option<String>,
-    /// Any text or number. The same one gives the same answer.
+    /// The same seed gives the same answer.
     seed: Option<String>,
     /// Also add them to the world as an actor. That needs a seed, and leave to write.
     save: Option<bool>,

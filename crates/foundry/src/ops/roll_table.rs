@@ -21,7 +21,7 @@ pub struct Input {
     #[serde(default = "default_limit::<1>")]
     #[schemars(range(min = 1, max = 50))]
     count: usize,
-    /// Any text or number. The same one gives the same answer.
+    /// The same seed gives the same answer.
     seed: Option<String>,
 }
 

@@ -23,7 +23,7 @@ pub struct Input {
     challenge_rating: Option<String>,
     /// Such as dragon, undead or goblinoid.
     creature_type: Option<String>,
-    /// A folder's name or id. Includes its subfolders.
+    /// A folder's name or id, with subfolders.
     folder: Option<String>,
     /// The most results to return.
     #[serde(default = "default_limit::<10>")]

@@ -20,7 +20,7 @@ pub struct Input {
     r#type: Option<String>,
     /// Such as common, rare or very rare.
     rarity: Option<String>,
-    /// A folder's name or id. Includes its subfolders.
+    /// A folder's name or id, with subfolders.
     folder: Option<String>,
     /// true: only what actors carry. false: only the world's own items. Left out: both, unless there is no query, type or rarity.
     carried: Option<bool>,

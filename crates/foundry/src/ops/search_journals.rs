@@ -16,7 +16,7 @@ use crate::{
 pub struct Input {
     /// Words to find, in any order. Pass * to list the journals.
     query: String,
-    /// A folder's name or id. Includes its subfolders.
+    /// A folder's name or id, with subfolders.
     folder: Option<String>,
     /// The most results to return.
     #[serde(default = "default_limit::<10>")]

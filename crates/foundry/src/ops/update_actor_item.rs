@@ -12,7 +12,7 @@ use crate::{
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Input {
-    /// An actor's id or whole name. A token's id changes that token alone.
+    /// An actor's id or whole name, or a token's id to change it alone.
     actor_id: String,
     /// The id or whole name of one of its items.
     item_id: String,

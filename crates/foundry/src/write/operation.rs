@@ -28,7 +28,7 @@ pub trait Write: 'static {
 pub struct Rehearsable<T> {
     #[serde(flatten)]
     pub input: T,
-    /// Only preview it.
+    /// Only preview.
     pub dry_run: Option<bool>,
 }
 

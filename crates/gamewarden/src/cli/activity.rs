@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, builder::PossibleValuesParser, value_parser};
-use gamewarden_engine::activity::{Decision, Filter, Kind, Outcome, Row};
+use gamewarden_engine::{
+    activity::{Decision, Filter, Kind, Outcome, Row},
+    policy::PolicyFile,
+};
 use gamewarden_link::protocol::operator;
 use gamewarden_op::{Result, text};
 use jiff::{Span, Timestamp, civil::DateTime, tz::TimeZone};
@@ -67,7 +70,7 @@ pub async fn run(options: &Options<'_>, output: Output, flags: &ArgMatches) -> R
     }
     let rows = latest(&hub, &filter, limit).await?;
     if let Some(tool) = filter.tool.filter(|_| rows.is_empty()) {
-        CATALOGUE.find(&tool.trim().to_lowercase())?;
+        CATALOGUE.tool(&PolicyFile::new(options.home.path(), &CATALOGUE).current(), &tool.trim().to_lowercase())?;
     }
     match (output.json, rows.is_empty()) {
         (true, _) => output.value(&json!({"entries": rows})),
@@ -118,7 +121,7 @@ async fn follow(hub: &Remote, output: Output, filter: Filter, limit: u32) -> Res
     }
 }
 
-fn line(row: &Row) -> String {
+pub fn line(row: &Row) -> String {
     let Row { id, decision, outcome, tool, caller, duration_ms, .. } = row;
     let time = row.time.get(..19).unwrap_or_default();
     let client = row.client.iter().map(|name| format!(" ({name})")).collect::<String>();

@@ -3,15 +3,16 @@
 use std::{io::Read, time::Duration};
 
 use clap::ArgMatches;
+use gamewarden_engine::{Tool, policy::PolicyFile};
 use gamewarden_link::{Home, MESSAGE_LIMIT, protocol};
-use gamewarden_op::{Arguments, Definition, Error, Request, Result, Service};
+use gamewarden_op::{Arguments, Error, Request, Result, Service};
 use serde_json::json;
 
 use super::{
     activity, approvals, arguments, dashboard,
     options::{self, Options},
     output::Output,
-    policy, serve,
+    policy, providers, serve,
 };
 use crate::{
     CATALOGUE,
@@ -35,25 +36,28 @@ pub async fn dispatch(matches: &ArgMatches, output: Output) -> Result<()> {
         ("approvals", _) => approvals::run(&options, output, word, leaf).await,
         ("policy", _) => policy::run(&options, output, word, leaf),
         ("activity", _) => activity::run(&options, output, leaf).await,
+        ("providers", _) if providers::is_own(word) => providers::run(&options, output, word, leaf).await,
+        ("hub", "start") => output.value(&options.operator().ask::<Status>(protocol::STATUS, &()).await?),
         ("hub", "status") => hub_status(&options, output).await,
         ("hub", _) => hub_stop(&options, output).await,
         ("tools", _) => tools(&options, output).await,
         ("call", _) => {
-            let (_, definition) = CATALOGUE.find(leaf.get_one::<String>("tool").expect("it is required"))?;
-            call(&options, output, definition, json_arguments(leaf.get_one("arguments"))?).await
+            let policy = PolicyFile::new(options.home.path(), &CATALOGUE).current();
+            let tool = CATALOGUE.tool(&policy, leaf.get_one::<String>("tool").expect("it is required"))?;
+            call(&options, output, &tool, json_arguments(leaf.get_one("arguments"))?).await
         }
         _ => {
             let named = CATALOGUE.definitions().find(|(toolset, it)| toolset.name == group && it.spec.command == word);
-            let (_, definition) = named.expect("the command was made from a definition");
-            call(&options, output, definition, arguments::collect(definition, leaf)).await
+            let (toolset, definition) = named.expect("the command was made from a definition");
+            call(&options, output, &Tool::BuiltIn(toolset.name, definition), arguments::collect(definition, leaf)).await
         }
     }
 }
 
-async fn call(options: &Options<'_>, output: Output, definition: &Definition, arguments: Arguments) -> Result<()> {
-    let answer = options.terminal().call(Request::new(definition.spec.name, arguments), output.progress()).await;
+async fn call(options: &Options<'_>, output: Output, tool: &Tool, arguments: Arguments) -> Result<()> {
+    let answer = options.terminal().call(Request::new(tool.name(), arguments), output.progress()).await;
     output.end_progress();
-    output.answer(&answer?, definition.has_own_text)
+    output.answer(&answer?, !matches!(tool, Tool::BuiltIn(_, definition) if !definition.has_own_text))
 }
 
 fn json_arguments(given: Option<&String>) -> Result<Arguments> {
@@ -82,7 +86,7 @@ async fn tools(options: &Options<'_>, output: Output) -> Result<()> {
     let tools = tools.iter().map(|it| {
         let command =
             CATALOGUE.find(&it.name).map(|(toolset, found)| format!("{} {}", toolset.name, found.spec.command));
-        json!({"name": it.name, "command": command.ok(), "description": it.title})
+        json!({"name": it.name, "command": command.unwrap_or_else(|_| format!("call {}", it.name)), "description": it.title})
     });
     let resources = resources.iter().map(|it| json!({"uri": it.name, "description": it.description}));
     output.value(&json!({"tools": Vec::from_iter(tools), "resources": Vec::from_iter(resources)}))

@@ -2,7 +2,7 @@
 
 use clap::{Arg, ArgAction, Command, builder::PossibleValuesParser, value_parser};
 
-use super::{activity, approvals, arguments, dashboard, policy, serve};
+use super::{activity, approvals, arguments, dashboard, policy, providers, serve};
 use crate::{CATALOGUE, VERSION};
 
 const EXAMPLES: &str = "\
@@ -14,7 +14,10 @@ Examples:
 For your own world, set FOUNDRY_URL, FOUNDRY_USERNAME and FOUNDRY_PASSWORD.";
 
 pub fn command() -> Command {
-    let games = CATALOGUE.toolsets().iter().map(|toolset| group(toolset.name, toolset.about).defer(with_operations));
+    let games = CATALOGUE.toolsets().iter().map(|toolset| match toolset.name {
+        gamewarden_engine::providers::TOOLSET => providers::command(toolset).defer(with_operations),
+        _ => group(toolset.name, toolset.about).defer(with_operations),
+    });
     let call = Command::new("call")
         .about("Call a tool by its MCP name, or read a resource")
         .arg(Arg::new("tool").value_name("TOOL").required(true).help("A name or URI from `gamewarden tools`"))
@@ -23,6 +26,7 @@ pub fn command() -> Command {
     let patience = Arg::new("approval-seconds").long("approval-seconds").value_parser(value_parser!(u64).range(..44));
     let hub = group("hub", "The background process that holds the game connections")
         .subcommand(Command::new("status").about("Show whether it runs, and its connections"))
+        .subcommand(Command::new("start").about("Start it, unless it runs, and show the same"))
         .subcommand(Command::new("stop").about("Stop it. The next call starts it again"))
         .subcommand(Command::new("run").hide(true).arg(idle).arg(patience));
     group("gamewarden", "Connects AI assistants and people to games")

@@ -9,6 +9,7 @@ mod grammar;
 mod options;
 mod output;
 mod policy;
+mod providers;
 mod serve;
 
 use std::process::ExitCode;
@@ -45,7 +46,13 @@ pub fn run() -> ExitCode {
 
 fn exit_code(code: Code) -> u8 {
     match code {
-        Code::Failed | Code::NotFound | Code::Ambiguous | Code::Conflict | Code::Timeout | Code::OutcomeUnknown => 1,
+        Code::Failed
+        | Code::NotFound
+        | Code::Ambiguous
+        | Code::Conflict
+        | Code::Timeout
+        | Code::Cancelled
+        | Code::OutcomeUnknown => 1,
         Code::InvalidArguments | Code::UnknownTool | Code::InvalidConfig => 2,
         Code::Denied => 3,
         Code::AwaitingApproval => 4,

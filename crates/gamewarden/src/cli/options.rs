@@ -1,7 +1,7 @@
 //! What the global flags and the configuration mean together.
 
 use clap::ArgMatches;
-use gamewarden_engine::{Scope, jobs};
+use gamewarden_engine::{Scope, jobs, providers};
 use gamewarden_foundry::{self as foundry, Settings, Source};
 use gamewarden_link::Home;
 use gamewarden_op::{Code, Error, Result, secret};
@@ -40,15 +40,18 @@ impl<'a> Options<'a> {
         let toolsets = match (self.flags.get_many::<String>("toolsets"), front_end) {
             (Some(chosen), _) => chosen.cloned().collect(),
             (None, FrontEnd::Terminal) => CATALOGUE.toolsets().iter().map(|toolset| toolset.name.into()).collect(),
-            (None, _) => {
-                is_configured.then_some(foundry::TOOLSET).into_iter().chain([jobs::TOOLSET]).map(Into::into).collect()
-            }
+            (None, _) => is_configured
+                .then_some(foundry::TOOLSET)
+                .into_iter()
+                .chain([jobs::TOOLSET, providers::TOOLSET])
+                .map(Into::into)
+                .collect(),
         };
         let enabled = Vec::from_iter(self.config.enables_foundry_writes().then(|| foundry::WRITES.into()));
         let frozen = Vec::from_iter(
             foundry.iter().filter_map(|it| Some((foundry::TOOLSET.into(), it.source.writable().err()?))),
         );
-        let scope = Scope { toolsets, frozen, read_only: self.flags.get_flag("read-only"), enabled };
+        let scope = Scope { toolsets, frozen, read_only: self.flags.get_flag("read-only"), enabled, provider: None };
         let session = if front_end == FrontEnd::Stdio { secret::random::<16>() } else { String::new() };
         Profile { front_end, session, scope, foundry, desktop: Desktop::of_this_process() }
     }
@@ -59,10 +62,10 @@ impl<'a> Options<'a> {
 
     /// The hub, for a command that logs in to no game.
     pub fn operator(&self) -> Remote {
-        let foundry = Err(Error::new(Code::NotConfigured, "This command has no login."));
-        let (front_end, session, scope, desktop) =
-            (FrontEnd::Terminal, String::new(), Scope::default(), Desktop::default());
-        Remote::new(self.locator(), Profile { front_end, session, scope, foundry, desktop })
+        Remote::new(
+            self.locator(),
+            Profile { desktop: Desktop::of_this_process(), ..Profile::without_games(FrontEnd::Terminal) },
+        )
     }
 
     fn foundry(&self) -> Result<Settings> {

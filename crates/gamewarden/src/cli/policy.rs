@@ -18,6 +18,7 @@ Examples:
   gamewarden policy set update_actor_attributes allow actors=Goblin,Ogre calls_per_minute=10
   gamewarden policy set update_actor_attributes 'actors=[\"Verrax, the Cinder Dragon\"]'
   gamewarden policy set update_actor_attributes default actors=     # removes the mode and the list
+  gamewarden policy set providers.hello.game_ui allow
   gamewarden policy set actions on";
 
 pub fn command() -> Command {
@@ -49,21 +50,29 @@ pub fn run(options: &Options<'_>, output: Output, word: &str, flags: &ArgMatches
         }
         return output.value(&explanation);
     }
-    let named = (word == "set").then(|| argument("name"));
+    let mut named = (word == "set").then(|| argument("name"));
+    let provided = named.as_ref().and_then(|name| CATALOGUE.tool(&file.current(), name).ok());
+    named = provided.as_ref().map(|tool| tool.spec().rule_name().into()).or(named);
     if let Some(name) = &named {
         file.edit(&edit(name, flags.get_many::<String>("settings").into_iter().flatten())?)?;
     }
     let overview = file.current().overview(&CATALOGUE, &scope);
     overview.fault.map_or(Ok(()), Err)?;
-    let rules =
-        overview.rules.iter().filter(|rule| named.as_ref().map_or(!rule.settings.is_empty(), |name| name == rule.name));
+    let rules = overview
+        .rules
+        .iter()
+        .chain(&overview.provider_rules)
+        .filter(|rule| named.as_ref().map_or(!rule.settings.is_empty(), |name| *name == rule.name));
     let rules: Vec<Map<_, _>> = rules
-        .map(|rule| [("name".into(), rule.name.into())].into_iter().chain(rule.settings.clone()).collect())
+        .map(|rule| [("name".into(), rule.name.clone().into())].into_iter().chain(rule.settings.clone()).collect())
         .collect();
     let is_covered = |tool: &str, capability: &str| {
-        named.as_ref().is_none_or(|name| name == tool || format!("{capability}.").starts_with(&format!("{name}.")))
+        named.as_ref().is_none_or(|name| {
+            provided.as_ref().is_some_and(|it| it.name() == tool)
+                || format!("{capability}.").starts_with(&format!("{name}."))
+        })
     };
-    let tools = overview.tools.iter().filter(|it| is_covered(it.tool, it.capability));
+    let tools = overview.tools.iter().filter(|it| is_covered(&it.tool, &it.capability));
     let row = |it: &Explanation| {
         let mut row = json!({"name": it.tool, "capability": it.capability, "mode": it.mode});
         it.except.iter().for_each(|except| row["except"] = json!(except));

@@ -3,9 +3,9 @@
 use std::{sync::Arc, time::Duration};
 
 use clap::{Arg, ArgMatches, Command, value_parser};
-use gamewarden_link::{Lost, protocol::operator};
+use gamewarden_link::protocol::operator;
 use gamewarden_mcp::Identity;
-use gamewarden_op::{Progress, ProgressSink, Result};
+use gamewarden_op::{Lost, Progress, ProgressSink, Result};
 use serde_json::json;
 
 use super::{grammar::group, options::Options, output::Output};

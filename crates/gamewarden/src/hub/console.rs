@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use futures_util::future::BoxFuture;
 use gamewarden_dashboard::{Dashboard, Game, Host};
-use gamewarden_engine::{Caller, Engine, Identity, Scope, activity::Filter, files};
+use gamewarden_engine::{Caller, Engine, Identity, Scope, activity::Filter, files, providers::Loan};
 use gamewarden_foundry::{Connection, Login, Settings, Table};
 use gamewarden_link::Home;
 use gamewarden_op::{Code, Error, Request, Result};
@@ -146,6 +146,10 @@ impl Host for Hub {
             let request = Request::new("undo", [("activityId".into(), entry.into())].into_iter().collect());
             self.engine.call(&Arc::new(caller), request, None).await.map(drop)
         })
+    }
+
+    fn loan(&self, provider: &str) -> Result<Loan> {
+        Hub::loan(self, provider, || Ok(self.console.settings()?.profile))
     }
 
     fn endpoint(&self) -> Option<String> {

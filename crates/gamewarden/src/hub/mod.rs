@@ -3,6 +3,7 @@
 mod console;
 mod http;
 mod launch;
+mod providers;
 mod recipe;
 mod remote;
 mod server;
@@ -31,6 +32,8 @@ pub struct Status {
     pub waiting_approvals: usize,
     #[serde(default)]
     pub running_jobs: usize,
+    #[serde(default)]
+    pub providers: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub http: Option<String>,
     pub foundry: Vec<Connection>,

@@ -5,10 +5,12 @@ use std::{sync::Arc, time::Instant};
 use futures_util::{future::BoxFuture, stream::BoxStream};
 use gamewarden_engine::{CALL_LIMIT, policy::PolicyFile};
 use gamewarden_link::{
-    Client, Lost,
+    Client,
     protocol::{self, Attach},
 };
-use gamewarden_op::{Answer, Choice, Code, Effect, Error, Listing, ProgressSink, Prompt, Request, Result, Service};
+use gamewarden_op::{
+    Answer, Choice, Code, Effect, Error, Listing, Lost, ProgressSink, Prompt, Request, Result, Service,
+};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::sync::Mutex;
 

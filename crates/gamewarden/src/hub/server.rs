@@ -31,10 +31,7 @@ pub async fn run(home: Home, pipe: Option<&str>, idle: Duration, patience: Optio
     loop {
         tokio::select! {
             accepted = listener.accept() => match accepted {
-                Ok(stream) => {
-                    let visitor = Visitor::new(hub.clone());
-                    tokio::spawn(async move { gamewarden_link::serve(stream, &visitor).await });
-                }
+                Ok(stream) => drop(tokio::spawn(Visitor::receive(hub.clone(), stream))),
                 Err(error) => {
                     tracing::warn!("refused a connection: {error}");
                     tokio::time::sleep(Duration::from_millis(100)).await;
@@ -46,7 +43,7 @@ pub async fn run(home: Home, pipe: Option<&str>, idle: Duration, patience: Optio
                 hub.engine.wake_jobs();
                 hub.sweep(idle);
                 let can_be_found = || Address::find(&home).is_some_and(|found| found.pid == hub.address.pid);
-                let is_needed = is_watched || hub.is_needed();
+                let is_needed = is_watched || hub.is_needed() || hub.engine.providers.connected() > 0;
                 let mut attendance = hub.attendance.lock();
                 if is_needed {
                     attendance.last_needed = Instant::now();

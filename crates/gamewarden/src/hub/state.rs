@@ -16,6 +16,7 @@ use tokio::sync::Notify;
 use super::{Status, console::Console, http::Http, recipe};
 use crate::{
     CATALOGUE,
+    desktop::Desktop,
     profile::{FrontEnd, Profile},
 };
 
@@ -35,6 +36,9 @@ pub struct Hub {
 pub struct Attendance {
     pub clients: usize,
     pub last_needed: Instant,
+    /// That of the latest client, for what no client has caused.
+    pub desktop: Desktop,
+    pub last_announcement: Option<Instant>,
 }
 
 impl Hub {
@@ -47,7 +51,12 @@ impl Hub {
             http: Http::new(home),
             console: Console::new(home),
             stop: Notify::new(),
-            attendance: Mutex::new(Attendance { clients: 0, last_needed: Instant::now() }),
+            attendance: Mutex::new(Attendance {
+                clients: 0,
+                last_needed: Instant::now(),
+                desktop: Desktop::default(),
+                last_announcement: None,
+            }),
             address,
             logins: Mutex::default(),
             started: Instant::now(),
@@ -55,10 +64,12 @@ impl Hub {
         let later = Arc::downgrade(&hub);
         _ = hub.engine.jobs.revive.set(Box::new(move |recipe| {
             let hub = later.upgrade()?;
-            let profile =
-                recipe::read(recipe, hub.logins.lock().values().filter(|it| hub.foundry.has_accepted(&it.source)))?;
+            let profile = hub.revive(recipe)?;
             let identity = profile.identity();
-            Some(hub.caller(profile, identity))
+            match &profile.scope.provider {
+                Some(name) => hub.provider_caller(name).ok(),
+                None => Some(hub.caller(profile, identity)),
+            }
         }));
         hub
     }
@@ -72,6 +83,10 @@ impl Hub {
             tokio::spawn(async move { signing_in.await.then(|| engine.wake_jobs()) });
         }
         Seat { engine, caller }
+    }
+
+    pub fn revive(&self, recipe: &str) -> Option<Profile> {
+        recipe::read(recipe, self.logins.lock().values().filter(|it| self.foundry.has_accepted(&it.source)))
     }
 
     pub fn login_of(&self, caller: &str) -> Option<Settings> {
@@ -129,6 +144,7 @@ impl Hub {
             clients,
             waiting_approvals: self.engine.desk().requests.len(),
             running_jobs: self.engine.jobs.running(),
+            providers: self.engine.providers.connected(),
             http: self.http.endpoint(),
             foundry: self.foundry.connections(),
         }

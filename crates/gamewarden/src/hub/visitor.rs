@@ -5,14 +5,18 @@ use std::{
     time::Instant,
 };
 
-use gamewarden_engine::Seat;
-use gamewarden_link::{
-    Handler,
-    protocol::{self, Answer, Attach, Stop, operator},
+use gamewarden_engine::{
+    Seat,
+    providers::{Ruling, Session},
 };
-use gamewarden_op::{Error, Progress, ProgressSink, Result, Service};
-use serde::{Serialize, de::DeserializeOwned};
-use serde_json::value::{RawValue, to_raw_value};
+use gamewarden_link::{
+    Asker, Connection, Handler, Incoming,
+    protocol::{self, Answer, Attach, Stop, operator},
+    reply,
+};
+use gamewarden_op::{Error, Progress, ProgressSink, Result, Service, provider};
+use serde_json::value::RawValue;
+use tokio::io::{AsyncRead, AsyncWrite};
 
 use super::{HttpSettings, http::Lease, state::Hub};
 use crate::{
@@ -22,32 +26,49 @@ use crate::{
 
 pub struct Visitor {
     hub: Arc<Hub>,
-    attached: OnceLock<(Seat, FrontEnd)>,
+    asker: Arc<Asker>,
+    /// A connection has one role, for good.
+    role: OnceLock<Role>,
+}
+
+enum Role {
+    Client(Seat, FrontEnd),
+    Provider(Session),
 }
 
 impl Visitor {
-    pub fn new(hub: Arc<Hub>) -> Self {
-        Self { hub, attached: OnceLock::new() }
+    pub async fn receive(hub: Arc<Hub>, stream: impl AsyncRead + AsyncWrite) {
+        let connection = Connection::default();
+        let visitor = Self { hub, asker: connection.asker(), role: OnceLock::new() };
+        connection.run(stream, &visitor).await;
     }
 
-    fn attach(&self, params: &str) -> Result<()> {
-        if parse::<Attach<serde::de::IgnoredAny>>(params)?.protocol != protocol::VERSION {
+    fn assume(&self, role: Role) -> Result<()> {
+        self.role.set(role).map_err(|_| Error::invalid("This connection is already attached."))
+    }
+
+    fn attach(&self, request: &Incoming) -> Result<()> {
+        if request.parse::<Attach<serde::de::IgnoredAny>>()?.protocol != protocol::VERSION {
             return Err(Error::failed(format!(
                 "The running hub, version {VERSION}, cannot serve this version of Gamewarden."
             ))
             .hint("Run `gamewarden hub stop`, then try again."));
         }
-        let profile = parse::<Attach<Profile>>(params)?.profile;
+        let profile = request.parse::<Attach<Profile>>()?.profile;
         self.hub.console.learn(&profile);
-        let (identity, front_end) = (profile.identity(), profile.front_end);
-        let attached = self.attached.set((self.hub.seat(profile, identity), front_end));
-        attached.map_err(|_| Error::invalid("This connection is already attached."))?;
-        self.hub.attendance.lock().clients += 1;
+        let (identity, front_end, desktop) = (profile.identity(), profile.front_end, profile.desktop.clone());
+        self.assume(Role::Client(self.hub.seat(profile, identity), front_end))?;
+        let mut attendance = self.hub.attendance.lock();
+        attendance.clients += 1;
+        attendance.desktop = desktop;
         Ok(())
     }
 
     fn seat(&self) -> Result<&Seat> {
-        self.attached.get().map(|(seat, _)| seat).ok_or_else(|| Error::invalid("This connection has not attached."))
+        let Some(Role::Client(seat, _)) = self.role.get() else {
+            return Err(Error::invalid("This connection has not attached."));
+        };
+        Ok(seat)
     }
 
     fn stop(&self, Stop { if_idle }: Stop) -> bool {
@@ -58,25 +79,32 @@ impl Visitor {
         is_stopping
     }
 
-    async fn operate(&self, method: &str, params: &str, progress: ProgressSink) -> Result<Box<RawValue>> {
+    async fn operate(&self, request: Incoming) -> Result<Box<RawValue>> {
         let (hub, engine) = (&self.hub, &self.hub.engine);
-        match method {
-            _ if self.attached.get().is_none_or(|(_, front_end)| *front_end != FrontEnd::Terminal) => {
-                Err(no_such_method())
+        match request.method.as_str() {
+            method if method.starts_with("provider.") => {
+                Err(Error::invalid("A provider's first request is provider.hello."))
             }
+            _ if !matches!(self.role.get(), Some(Role::Client(_, FrontEnd::Terminal))) => Err(no_such_method()),
             operator::DESK => {
-                let _watcher = parse::<bool>(params)?.then(|| engine.watch());
+                let _watcher = request.parse::<bool>()?.then(|| engine.watch());
                 reply(&engine.desk())
             }
             operator::ANSWER => {
-                let Answer { id, choice } = parse(params)?;
+                let Answer { id, choice } = request.parse()?;
                 reply(&engine.answer(&id, choice, "a terminal")?)
             }
-            operator::REVOKE => reply(&engine.revoke(parse::<Option<String>>(params)?.as_deref())),
-            operator::ACTIVITY => reply(&engine.activity.query(parse(params)?).await?),
-            operator::DASHBOARD => reply(&hub.console.open(hub, parse(params)?).await?),
+            operator::REVOKE => reply(&engine.revoke(request.parse::<Option<String>>()?.as_deref())),
+            operator::ACTIVITY => reply(&engine.activity.query(request.parse()?).await?),
+            operator::PROVIDERS => reply(&engine.provider_cards()),
+            operator::RULE => {
+                let (ruling, profile): (Ruling, Profile) = request.parse()?;
+                let loan = hub.loan(&ruling.name, || Ok(profile))?;
+                reply(&engine.rule_on_provider(ruling, loan, "a terminal").await?)
+            }
+            operator::DASHBOARD => reply(&hub.console.open(hub, request.parse()?).await?),
             operator::SIGN_OUT => reply(&hub.console.dashboard.sign_out_all()?),
-            operator::SERVE_HTTP => reply(&self.serve_http(parse(params)?, progress).await?),
+            operator::SERVE_HTTP => reply(&self.serve_http(request.parse()?, request.progress).await?),
             _ => Err(no_such_method()),
         }
     }
@@ -99,30 +127,38 @@ impl Visitor {
 }
 
 impl Handler for Visitor {
-    async fn handle(&self, method: &str, params: &str, progress: ProgressSink) -> Result<Box<RawValue>> {
-        match method {
-            protocol::CALL => reply(&self.seat()?.call(parse(params)?, Some(progress)).await?),
+    async fn handle(&self, request: Incoming) -> Result<Box<RawValue>> {
+        match request.method.as_str() {
+            _ if let Some(Role::Provider(session)) = self.role.get() => {
+                Box::pin(self.hub.serve_provider(session, request)).await
+            }
+            provider::HELLO => reply(&self.assume(Role::Provider(Session::open(
+                &self.hub.engine,
+                request.parse()?,
+                self.asker.clone(),
+            )?))?),
+            protocol::CALL => reply(&self.seat()?.call(request.parse()?, Some(request.progress)).await?),
             protocol::LIST => reply(&self.seat()?.list().await),
             protocol::WATCH => {
-                let (uri, known) = parse(params)?;
+                let (uri, known) = request.parse()?;
                 reply(&self.seat()?.watch(uri, known).await?)
             }
             protocol::REPLY => {
-                let Answer { id, choice } = parse(params)?;
+                let Answer { id, choice } = request.parse()?;
                 reply(&self.seat()?.reply(id, choice).await?)
             }
-            protocol::ATTACH => reply(&self.attach(params)?),
+            protocol::ATTACH => reply(&self.attach(&request)?),
             protocol::STATUS => reply(&self.hub.status()),
-            protocol::STOP => reply(&self.stop(parse(params)?)),
+            protocol::STOP => reply(&self.stop(request.parse()?)),
             // Boxed, so that the future of every call is not as large as the largest of these.
-            _ => Box::pin(self.operate(method, params, progress)).await,
+            _ => Box::pin(self.operate(request)).await,
         }
     }
 }
 
 impl Drop for Visitor {
     fn drop(&mut self) {
-        if let Some((seat, front_end)) = self.attached.get() {
+        if let Some(Role::Client(seat, front_end)) = self.role.get() {
             if *front_end == FrontEnd::Stdio {
                 self.hub.engine.dismiss(&seat.caller);
             }
@@ -135,14 +171,4 @@ impl Drop for Visitor {
 
 fn no_such_method() -> Error {
     Error::failed("The hub has no such method for this connection.").hint("Run `gamewarden hub stop`, then try again.")
-}
-
-/// Serde's message could quote a password, so it is left out.
-fn parse<T: DeserializeOwned>(params: &str) -> Result<T> {
-    serde_json::from_str(params)
-        .map_err(|_| Error::invalid("The parameters are malformed, or nested over 120 levels deep."))
-}
-
-fn reply(result: &impl Serialize) -> Result<Box<RawValue>> {
-    to_raw_value(result).map_err(|error| Error::failed(format!("The hub could not write its answer: {error}.")))
 }

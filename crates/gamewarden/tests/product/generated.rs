@@ -6,7 +6,7 @@ use gamewarden_op::{Definition, text::kebab};
 use serde_json::{Value, json};
 
 fn definitions() -> Vec<Definition> {
-    [gamewarden_foundry::toolset(), gamewarden_engine::jobs::toolset()]
+    [gamewarden_foundry::toolset(), gamewarden_engine::jobs::toolset(), gamewarden_engine::providers::toolset()]
         .into_iter()
         .flat_map(|it| it.definitions)
         .collect()

@@ -65,7 +65,7 @@ fn a_wrong_password_is_reported_by_each_call_and_written_nowhere() {
     let (server, user) = table(world::demo());
     let user = user.with("FOUNDRY_PASSWORD", "hunter2").with("LOG_LEVEL", "trace");
     let mut mcp = user.mcp(&[]);
-    assert_eq!(mcp.request("tools/list", json!({}))["result"]["tools"].as_array().unwrap().len(), 33);
+    assert_eq!(mcp.request("tools/list", json!({}))["result"]["tools"].as_array().unwrap().len(), 35);
     assert!(mcp.error("get_users", json!({})).contains("refused the password"));
     assert!(mcp.error("search_world", json!({"query": "dragon"})).contains("FOUNDRY_PASSWORD"));
     let diagnostics = mcp.resource("foundry://system/diagnostics");

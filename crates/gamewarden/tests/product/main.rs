@@ -24,6 +24,8 @@ mod items;
 mod login;
 mod mcp;
 mod policy;
+#[cfg(unix)]
+mod providers;
 mod random;
 mod rig;
 mod rules;
@@ -31,4 +33,6 @@ mod search;
 mod secrecy;
 mod sheets;
 mod undo;
+#[cfg(unix)]
+mod wire;
 mod world;

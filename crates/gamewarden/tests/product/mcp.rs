@@ -29,7 +29,7 @@ fn tools_are_sorted_and_annotated_and_resources_have_their_known_keys() {
     let mut mcp = user.mcp(&["--demo"]);
     let tools = mcp.request("tools/list", json!({}))["result"]["tools"].take();
     assert!(column(&tools, "name").is_sorted());
-    let hints = json!({"readOnlyHint": true, "destructiveHint": false, "idempotentHint": true, "openWorldHint": false});
+    let hints = json!({"readOnlyHint": true, "destructiveHint": false, "openWorldHint": false});
     assert!(tools.as_array().unwrap().iter().all(|tool| (tool["annotations"] == hints)
         == !matches!(
             tool["name"].as_str(),
@@ -37,6 +37,7 @@ fn tools_are_sorted_and_annotated_and_resources_have_their_known_keys() {
                 "roll_dice"
                     | "generate_npc"
                     | "generate_loot"
+                    | "call_provider_tool"
                     | "start_job"
                     | "update_job"
                     | "pause_job"
@@ -86,7 +87,9 @@ fn with_nothing_configured_it_serves_no_game_and_never_the_demo() {
     let mut mcp = user.mcp(&[]);
     assert!(mcp.greeting["instructions"].as_str().unwrap().contains("FOUNDRY_URL"));
     let tools = mcp.request("tools/list", json!({}))["result"]["tools"].take();
-    assert!(column(&tools, "name").iter().all(|name| name.contains("job") || *name == "wait"));
+    assert!(
+        column(&tools, "name").iter().all(|name| name.contains("job") || name.contains("provider") || *name == "wait")
+    );
     assert!(mcp.error("get_users", json!({})).contains("off for this client"));
     assert!(user.mcp(&["--toolsets", "foundry"]).error("get_users", json!({})).contains("not configured"));
 }

@@ -4,7 +4,7 @@ use gamewarden_op::{Context, Operation, Result, Spec, text};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Client;
+use super::Inside;
 use crate::jobs::{Detail, Selection, view::Shown};
 
 #[derive(Deserialize, JsonSchema)]
@@ -40,7 +40,7 @@ impl Operation for GetJob {
     });
 
     async fn run(cx: &Context, Input { mut selection, wait_seconds, after_version }: Input) -> Result<Detail> {
-        let client = cx.service::<Client>()?;
+        let client = cx.service::<Inside>()?;
         let (jobs, who) = (&client.seat.engine.jobs, client.who().await);
         if wait_seconds > 0 {
             let longest = Duration::from_secs(wait_seconds);

@@ -2,7 +2,7 @@ use gamewarden_op::{Context, Operation, Result, Spec};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Client;
+use super::Inside;
 use crate::jobs::Page;
 
 #[derive(Deserialize, JsonSchema)]
@@ -44,7 +44,7 @@ impl Operation for ListJobs {
     });
 
     async fn run(cx: &Context, input: Input) -> Result<Page> {
-        let client = cx.service::<Client>()?;
+        let client = cx.service::<Inside>()?;
         let who = client.who().await;
         if who.is_doubted() {
             cx.mark_incomplete(

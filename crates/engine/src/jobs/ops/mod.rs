@@ -11,12 +11,12 @@ mod wait;
 
 use std::time::Duration;
 
-use gamewarden_op::{Definition, Effect, Services, Spec, Toolset, text};
+use gamewarden_op::{Definition, Effect, Spec, Toolset, text};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Who, view::Summary};
-use crate::Seat;
+use crate::inside::Inside;
 
 pub const TOOLSET: &str = "jobs";
 pub const WAIT: &str = "wait";
@@ -46,13 +46,7 @@ pub fn toolset() -> Toolset {
     }
 }
 
-/// What these tools have in place of a game.
-struct Client {
-    seat: Seat,
-    is_step: bool,
-}
-
-impl Client {
+impl Inside {
     async fn who(&self) -> Who<'_> {
         if self.seat.caller.oversees_jobs { Who::Caller(&self.seat.caller, true) } else { self.signed_in().await }
     }
@@ -61,12 +55,6 @@ impl Client {
     async fn signed_in(&self) -> Who<'_> {
         Who::Caller(&self.seat.caller, tokio::time::timeout(SIGNING_IN, (self.seat.caller.vouch)()).await == Ok(true))
     }
-}
-
-pub fn services(seat: Seat, is_step: bool) -> Services {
-    let mut services = Services::default();
-    services.add(Ok(Client { seat, is_step }));
-    services
 }
 
 #[derive(Deserialize, JsonSchema)]

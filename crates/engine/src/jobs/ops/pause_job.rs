@@ -1,6 +1,6 @@
 use gamewarden_op::{Context, Operation, Result, Spec};
 
-use super::{Client, Named, Summary};
+use super::{Inside, Named, Summary};
 
 pub struct PauseJob;
 
@@ -18,7 +18,7 @@ impl Operation for PauseJob {
     const TEXT: Option<fn(&Summary) -> String> = Some(super::headline);
 
     async fn run(cx: &Context, input: Named) -> Result<Summary> {
-        let client = cx.service::<Client>()?;
+        let client = cx.service::<Inside>()?;
         client.seat.engine.pause_job(client.who().await, &input.id).await
     }
 }

@@ -1,6 +1,6 @@
 use gamewarden_op::{Context, Operation, Result, Spec};
 
-use super::{Client, Named, Summary};
+use super::{Inside, Named, Summary};
 
 pub struct ResumeJob;
 
@@ -18,7 +18,7 @@ impl Operation for ResumeJob {
     const TEXT: Option<fn(&Summary) -> String> = Some(super::headline);
 
     async fn run(cx: &Context, input: Named) -> Result<Summary> {
-        let client = cx.service::<Client>()?;
+        let client = cx.service::<Inside>()?;
         client.seat.engine.resume_job(client.signed_in().await, &input.id)
     }
 }

@@ -2,7 +2,7 @@ use gamewarden_op::{Context, Operation, Result, Spec};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Client, Summary};
+use super::{Inside, Summary};
 use crate::jobs::step::Step;
 
 #[derive(Deserialize, JsonSchema)]
@@ -32,7 +32,7 @@ impl Operation for StartJob {
     const TEXT: Option<fn(&Summary) -> String> = Some(super::headline);
 
     async fn run(cx: &Context, input: Input) -> Result<Summary> {
-        let seat = &cx.service::<Client>()?.seat;
+        let seat = &cx.service::<Inside>()?.seat;
         seat.engine.start_job(&seat.caller, &input.name, input.steps)
     }
 }

@@ -1,6 +1,6 @@
 use gamewarden_op::{Context, Operation, Result, Spec};
 
-use super::{Client, Summary};
+use super::{Inside, Summary};
 use crate::jobs::Change;
 
 pub struct UpdateJob;
@@ -19,7 +19,7 @@ impl Operation for UpdateJob {
     const TEXT: Option<fn(&Summary) -> String> = Some(super::headline);
 
     async fn run(cx: &Context, change: Change) -> Result<Summary> {
-        let client = cx.service::<Client>()?;
+        let client = cx.service::<Inside>()?;
         client.seat.engine.update_job(client.signed_in().await, change)
     }
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
 
-use super::Client;
+use super::Inside;
 
 const LONGEST: Duration = Duration::from_secs(604_800);
 const LONGEST_CALL: Duration = Duration::from_secs(40);
@@ -53,7 +53,7 @@ impl Operation for Wait {
         if length > LONGEST {
             return Err(Error::invalid("`until` is over a week away.").hint("Check the date."));
         }
-        if length > LONGEST_CALL && !cx.service::<Client>()?.is_step {
+        if length > LONGEST_CALL && !cx.service::<Inside>()?.is_step {
             return Err(Error::invalid("A direct call waits at most 40 s.").hint("Make it a step of start_job."));
         }
         let started = Instant::now();

@@ -1,0 +1,28 @@
+// Prints the table of providers in docs/performance.md: npm run bench:providers
+import { cardOf, Example, LANGUAGES } from "./example.js";
+import { medians, row, shown } from "./figures.js";
+import { call, eventually, User } from "./user.js";
+
+row("Provider", "Through", "`hello_greet`", "Built-in `wait`", "Ratio");
+row("---", "---", "---:", "---:", "---:");
+for (const language of LANGUAGES) {
+  const user = new User();
+  const example = new Example(language, user);
+  await eventually(() => cardOf(user)?.connected === true);
+  user.run("providers", "enable", "hello", "--fingerprint", cardOf(user)?.fingerprint ?? "");
+  const [stdio, http] = [await user.connect("legacy"), await user.connectOver(await user.serveHttp(), "legacy")];
+  const ways = {
+    stdio: (tool: string, args: Record<string, unknown>) => call(stdio, tool, args),
+    HTTP: (tool: string, args: Record<string, unknown>) => call(http, tool, args),
+    CLI: (tool: string, args: object) => user.run("call", tool, JSON.stringify(args)),
+  };
+  for (const [name, way] of Object.entries(ways)) {
+    const [provided = 0, builtIn = 0] = await medians([
+      () => way("hello_greet", { name: "Ann" }),
+      () => way("wait", { seconds: 0 }),
+    ]);
+    row(language, name, ...[provided, builtIn, provided / builtIn].map(shown));
+  }
+  await example.kill();
+  await user.leave();
+}
