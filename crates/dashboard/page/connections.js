@@ -11,7 +11,7 @@ export function render({ games, endpoint }) {
     "No game is connected",
     "Set ",
     h("code", "", "FOUNDRY_URL"),
-    " and a login, or start your assistant. To look around first, run ",
+    " and a login, start your assistant, or start FFXIV with the plugin. To look around first, run ",
     h("code", "", "gamewarden --demo dashboard"),
     ".",
   );

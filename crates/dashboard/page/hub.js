@@ -22,7 +22,7 @@
  *   result?: unknown, cut?: boolean, error?: string, attempts: number}} Step
  * @typedef {{mode: Mode, rule: string, ownMode: Mode | null}} Ruled
  * @typedef {{name: string, state: string, connected: boolean, description: string, version: string,
- *   suspension: string | null, changes: string[], fingerprint: string, login: string | null, loggedAs: string[],
+ *   game: string | null, suspension: string | null, changes: string[], fingerprint: string, login: string | null, loggedAs: string[],
  *   tools: (Ruled & {name: string, description: string, inputSchema: unknown, capabilities: string[]})[],
  *   capabilities: (Ruled & {id: string, title: string, risk: string})[],
  *   uses: {tool: string, state: string, problem: string | null}[]}} Provider

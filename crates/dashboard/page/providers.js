@@ -86,6 +86,7 @@ function card(provider, log) {
     facts([
       ["It says", provider.description],
       ["Version", provider.version],
+      ["Acts in", provider.game],
       ["Foundry", provider.login],
     ]),
     part(

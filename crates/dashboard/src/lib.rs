@@ -2,12 +2,14 @@
 
 mod api;
 mod assets;
+mod console;
 mod guard;
 mod logins;
 
 use std::{net::Ipv4Addr, path::Path, sync::Arc};
 
 use axum::middleware;
+pub use console::{Place, operate};
 use gamewarden_engine::{Engine, Scope, providers::Loan};
 use gamewarden_op::{Error, Result};
 use logins::Logins;
@@ -23,11 +25,11 @@ pub trait Host: Send + Sync + 'static {
     /// Takes back the write with this activity entry.
     fn undo(&self, entry: i64) -> futures_util::future::BoxFuture<'_, Result<()>>;
     /// The way into games that a provider's jobs get when the page enables it.
-    fn loan(&self, provider: &str) -> Result<Loan>;
+    fn loan(&self, provider: &str, place: Place) -> Result<Loan>;
     /// The HTTP server's endpoint, while it runs.
     fn endpoint(&self) -> Option<String>;
-    fn set_http(&self, on: bool) -> Result<()>;
-    fn http_token(&self) -> Result<String>;
+    fn set_http(&self, on: bool, place: Place) -> Result<()>;
+    fn http_token(&self, place: Place) -> Result<String>;
 }
 
 /// The health of one connection.

@@ -53,6 +53,8 @@ pub struct Caller {
     pub vouch: Box<dyn Fn() -> BoxFuture<'static, bool> + Send + Sync>,
     /// For each toolset, which of that kind of game it reaches.
     pub places: Vec<(&'static str, String)>,
+    /// The id of the game client that it means, for a provider that runs in each.
+    pub client_meant: Box<dyn Fn() -> BoxFuture<'static, gamewarden_op::Result<String>> + Send + Sync>,
     /// Tells the person at this caller's desktop that the named tool waits for approval.
     pub alert: Box<dyn Fn(&str) + Send + Sync>,
 }

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use gamewarden_op::{Code, Definition, Effect, Error, Listing, Result, Toolset, text};
+use gamewarden_op::{Code, Definition, Effect, Error, Listing, Result, Spec, Toolset, text};
 
 use crate::{Scope, Tool, policy::Policy, providers::Roster};
 
@@ -18,8 +18,13 @@ impl Catalogue {
 
     /// Every name that a rule on capabilities may have, sorted: each capability, and each prefix of one.
     pub fn capabilities(&self) -> BTreeSet<&'static str> {
-        let used = self.definitions().map(|(_, definition)| definition.spec.capability);
+        let used = self.specs().map(|spec| spec.capability);
         used.chain(self.reserved.iter().copied()).flat_map(prefixes).collect()
+    }
+
+    /// Each operation's, and those that it may stand in for or need.
+    pub fn specs(&self) -> impl Iterator<Item = &Spec> {
+        self.definitions().flat_map(|(_, it)| [&it.spec].into_iter().chain(it.spec.follows).chain(it.spec.may_need))
     }
 
     pub fn prompts(&self, scope: &Scope) -> Vec<&'static gamewarden_op::Prompt> {

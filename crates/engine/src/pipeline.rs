@@ -10,7 +10,7 @@ use crate::{
     approvals::Admission,
     call::Call,
     inside::Inside,
-    jobs::{self, Errand},
+    jobs::{self, Errand, Lane, Turn},
     policy::{Policy, Verdict},
     providers,
 };
@@ -81,31 +81,32 @@ impl Engine {
         }
 
         let services = self.services_for(&call, can_elicit);
-        let (mut waited, mut lane) = (None, None);
+        let (mut waited, mut turn) = (None, None::<Turn>);
         let (cx, plan, prepared) = loop {
             let mut cx = Context::new(services.clone(), progress.clone(), caller.patient || step.is_some());
+            cx.is_step = step.is_some();
             cx.limits = verdict.limits.clone();
             cx.history = (!spec.follows.is_empty()).then(|| self.activity.history_of(&caller.identity));
             let capped = verdict.capped(&call.tool, &call.arguments)?;
-            let planning = call.tool.plan(self, &cx, capped.as_ref().unwrap_or(&call.arguments));
+            let planning = call.tool.plan(self, caller, &cx, capped.as_ref().unwrap_or(&call.arguments));
             let (mut plan, prepared) = in_time(&call, started, planning).await?;
             plan.preview = one_to_a_line(&plan.preview);
             record.plan(&plan);
             verdict = call.judge(&policy, verdict, &plan)?;
             plan.obstacle.take().map_or(Ok(()), Err)?;
-            if plan.is_dry_run {
-                record.rehearse();
+            cx.job = plan.job_name.as_ref().map(|name| self.make_job_of(&call, name)).transpose()?.flatten();
+            if plan.is_dry_run || cx.job.is_some() {
+                record.decide(if plan.is_dry_run { Decision::DryRun } else { Decision::Allowed }, None);
                 return call.bounded(in_time(&call, started, prepared(&cx)).await?);
             }
 
-            let needs_lane = step.is_some() && (spec.effect == Effect::Write || plan.needs_write());
-            if needs_lane && lane.is_none() {
-                lane = self.jobs.lane(&call, &policy).try_lock_owned().ok();
+            if step.is_some() && (spec.effect == Effect::Write || plan.needs_write()) {
+                let lane = Lane::of(&call, &plan, &policy);
+                turn = turn.filter(|it| it.lane == lane).or_else(|| Some(self.jobs.lanes.join(lane, &call)));
             }
-            if needs_lane && lane.is_none() {
+            if let Some((step, turn)) = step.zip(turn.as_ref()).filter(|(_, turn)| turn.behind().is_some()) {
                 drop(prepared);
-                cx.progress("Another job is acting in this game");
-                lane = Some(self.jobs.lane(&call, &policy).lock_owned().await);
+                step.waits_for(turn).await?;
             // A write may have waited for its game, and the policy of this moment is the one that counts.
             } else if spec.effect == Effect::Read || Arc::ptr_eq(&policy, &self.policy.current()) {
                 let admission = self.queue().admit(&call, &verdict, &plan, waited.as_ref())?;
@@ -121,7 +122,7 @@ impl Engine {
                     Admission::Asked(ticket) => (ticket, true),
                     Admission::StillAsked(ticket) => (ticket, false),
                 };
-                drop((prepared, lane.take()));
+                drop((prepared, turn.take()));
                 record.decide(Decision::Awaiting, Some(ticket.id.clone()));
                 if is_new {
                     record.ask();
@@ -158,7 +159,7 @@ impl Engine {
             return call.caller.services.clone();
         };
         let (seat, mut services) = (Seat { engine: self.clone(), caller: call.caller.clone() }, Services::default());
-        services.add(Ok(Inside { seat, is_step: call.job.is_some(), client: call.client.clone(), can_elicit }));
+        services.add(Ok(Inside { seat, client: call.client.clone(), can_elicit }));
         Arc::new(services)
     }
 }

@@ -6,7 +6,7 @@ use gamewarden_op::{Arguments, Context, Definition, Descriptor, Listing, Plannin
 use serde_json::Value;
 
 use crate::{
-    Engine,
+    Caller, Engine,
     providers::{self, Provided},
     validate,
 };
@@ -60,10 +60,16 @@ impl Tool {
         }
     }
 
-    pub fn plan<'a>(&'a self, engine: &'a Engine, cx: &'a Context, arguments: &'a Arguments) -> Planning<'a> {
+    pub fn plan<'a>(
+        &'a self,
+        engine: &'a Engine,
+        caller: &'a Caller,
+        cx: &'a Context,
+        arguments: &'a Arguments,
+    ) -> Planning<'a> {
         match self {
             Self::BuiltIn(_, definition) => definition.plan(cx, arguments),
-            Self::Provided(tool) => Box::pin(engine.providers.plan(tool, arguments)),
+            Self::Provided(tool) => Box::pin(engine.providers.plan(tool, caller, arguments)),
         }
     }
 }

@@ -13,33 +13,13 @@ use gamewarden_engine::{Catalogue, jobs, providers};
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Capabilities with fixed names, which a policy may hold whether or not a tool has them.
-const RESERVED: &[&str] = &[
-    "exile.read",
-    "exile.scaffold",
-    "game.read",
-    "game.data.read",
-    "game.action.read",
-    "game.action.execute",
-    "ui.read",
-    "ui.interact",
-    "chat.read",
-    "events.read",
-    "events.configure",
-    "screenshot.capture",
-    "screenshot.save",
-    "command.execute",
-    "plugin.inspect",
-    "plugin.lifecycle",
-    "plugin.package.install",
-    "plugin.package.update",
-    "plugin.package.uninstall",
-    "plugin.self.manage",
-    "plugin.ipc.invoke",
-    "plugin.data",
-];
+const RESERVED: &[&str] = &["exile.read", "exile.scaffold"];
 
 static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
-    Catalogue::new(vec![gamewarden_foundry::toolset(), jobs::toolset(), providers::toolset()], RESERVED)
+    Catalogue::new(
+        vec![gamewarden_foundry::toolset(), gamewarden_xiv::toolset(), jobs::toolset(), providers::toolset()],
+        RESERVED,
+    )
 });
 
 fn main() -> ExitCode {

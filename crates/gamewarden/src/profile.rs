@@ -1,9 +1,9 @@
 use gamewarden_engine::{Identity, Scope};
 use gamewarden_foundry::{self as foundry, Login, Source};
-use gamewarden_op::{Code, Error, Result};
+use gamewarden_op::{Code, Error, Result, text};
 use serde::{Deserialize, Serialize};
 
-use crate::desktop::Desktop;
+use crate::{CATALOGUE, desktop::Desktop};
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,13 +24,22 @@ pub struct Profile {
     pub scope: Scope,
     /// A mistake in the settings travels too, so that each call can say what it is.
     pub foundry: Result<foundry::Settings>,
+    #[serde(default)]
+    pub xiv: gamewarden_xiv::Settings,
     pub desktop: Desktop,
 }
 
 impl Profile {
     pub fn without_games(front_end: FrontEnd) -> Self {
         let foundry = Err(Error::new(Code::NotConfigured, "This caller has no login."));
-        Self { front_end, session: String::new(), scope: Scope::default(), foundry, desktop: Desktop::default() }
+        Self {
+            front_end,
+            session: String::new(),
+            scope: Scope::default(),
+            foundry,
+            xiv: Default::default(),
+            desktop: Desktop::default(),
+        }
     }
 
     pub fn login(&self) -> Option<&Login> {
@@ -49,6 +58,12 @@ impl Profile {
         profile
     }
 
+    /// What an assistant is told before its first call.
+    pub fn instructions(&self) -> Vec<String> {
+        let offered = CATALOGUE.toolsets().iter().filter(|it| self.scope.toolsets.iter().any(|on| on == it.name));
+        offered.map(|toolset| toolset.instructions.into()).collect()
+    }
+
     pub fn identity(&self) -> Identity {
         let mut name = String::from(match self.front_end {
             FrontEnd::Terminal => "Terminal",
@@ -64,6 +79,7 @@ impl Profile {
             };
             name.extend(settings.as_user.iter().map(|user| format!(", seeing as {user}")));
         }
+        name.extend(self.xiv.instance.iter().map(|instance| format!(", for {}", text::quote(instance))));
         let secrets = self.foundry.iter().flat_map(foundry::Settings::secrets).map(Into::into).collect();
         Identity { name, session: format!("{} {:?}", self.session, self.scope), secrets }
     }

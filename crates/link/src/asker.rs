@@ -12,7 +12,7 @@ use gamewarden_op::{Error, Lost, Peer, Progress, ProgressSink, Reply, Result};
 use parking_lot::Mutex;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::value::RawValue;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
+use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 
 use crate::{
     protocol,
@@ -40,12 +40,13 @@ pub struct Asker {
     /// `None` once the connection has ended.
     waiters: Mutex<Option<HashMap<u64, Waiter>>>,
     next_id: AtomicU64,
+    pub(crate) hung_up: Notify,
 }
 
 impl Asker {
     pub(crate) fn new(outbox: mpsc::UnboundedSender<Line>) -> Self {
         let room = Arc::new(Semaphore::new(MOST_UNSENT));
-        Self { outbox, room, waiters: Mutex::new(Some(HashMap::new())), next_id: 1.into() }
+        Self { outbox, room, waiters: Mutex::new(Some(HashMap::new())), next_id: 1.into(), hung_up: Notify::new() }
     }
 
     pub fn is_open(&self) -> bool {
@@ -113,6 +114,10 @@ impl Peer for Asker {
     fn ask(&self, method: &str, params: &RawValue, progress: Option<ProgressSink>) -> (u64, Reply<'_>) {
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         (id, Box::pin(self.exchange(id, wire::request(Some(id), method, &params), progress)))
+    }
+
+    fn hang_up(&self) {
+        self.hung_up.notify_one();
     }
 
     fn cancel(&self, id: u64) {

@@ -85,6 +85,8 @@ impl Connection {
         let (reports, mut reported) = mpsc::channel::<About>(64);
         let mut running = FuturesUnordered::new();
         let mut aborts = HashMap::<u64, AbortHandle>::new();
+        let asker = self.asker();
+        let mut hung_up = std::pin::pin!(asker.hung_up.notified());
         let refusal = loop {
             let (is_all_sent, has_room) = (unsent.is_empty(), unsent.len() < MOST_UNREAD);
             let line = tokio::select! {
@@ -101,6 +103,7 @@ impl Connection {
                     wire::response(Some(id), outcome)
                 }
                 Some((line, _place)) = self.requests.recv(), if is_all_sent => line,
+                () = &mut hung_up => return,
                 message = reader.next(), if has_room => {
                     let message = match message {
                         Ok(Some(message)) => message,

@@ -17,13 +17,15 @@ const START_LOCK: &str = "start.lock";
 const LOCK_PATIENCE: Duration = Duration::from_secs(10);
 
 /// The content of `hub.json`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Address {
     pub pid: u32,
     pub socket: String,
     pub version: String,
     /// When the hub's binary was written, in seconds since 1970. It orders builds of one version.
     pub built: u64,
+    #[serde(default)]
+    pub loopback: Option<crate::Door>,
 }
 
 impl Address {
@@ -54,9 +56,10 @@ impl HubLock {
 
     pub fn publish(&self, address: &Address) -> Result<()> {
         let write = || -> io::Result<()> {
-            let draft = self.home.file("hub.json.new");
-            fs::write(&draft, serde_json::to_vec(address)?)?;
-            fs::rename(draft, self.home.file(ADDRESS_FILE))
+            // It holds a token, and a temporary file is its owner's alone.
+            let mut draft = tempfile::NamedTempFile::new_in(self.home.path())?;
+            io::Write::write_all(&mut draft, &serde_json::to_vec(address)?)?;
+            draft.persist(self.home.file(ADDRESS_FILE)).map(drop).map_err(|error| error.error)
         };
         write().map_err(|error| self.home.unusable(&error))
     }

@@ -22,6 +22,18 @@ pub const STATUS: &str = "status";
 /// [`Stop`] → whether the hub is stopping.
 pub const STOP: &str = "stop";
 
+/// The methods of a game's plugin, which serves primitives to built-in operations.
+pub mod backend {
+    /// Raised when a plugin and a hub could misread each other.
+    pub const VERSION: u32 = 1;
+    /// `protocol`, and what the game has to say of itself → null. Comes first.
+    pub const HELLO: &str = "backend.hello";
+    /// The game's status, and its latest chat and events → null.
+    pub const PUSH: &str = "backend.push";
+    /// Followed by a name in the dashboard's API. The plugin's window is a person's.
+    pub const CONSOLE: &str = "console.";
+}
+
 /// The methods for a person. An assistant's connection is refused them.
 pub mod operator {
     /// Whether a person is watching → the requests that wait for approval, and the sessions' grants.

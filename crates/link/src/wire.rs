@@ -24,9 +24,10 @@ pub struct Message<'a> {
 
 #[derive(Serialize, Deserialize)]
 pub struct Fault {
+    #[serde(skip_deserializing)]
     code: i32,
     message: String,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "ours_or_nothing")]
     data: Details,
 }
 
@@ -44,6 +45,11 @@ struct Details {
     candidates: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     approval: Option<Box<Awaited>>,
+}
+
+/// JSON-RPC lets `data` be anything.
+fn ours_or_nothing<'de, D: serde::Deserializer<'de>>(data: D) -> Result<Details, D::Error> {
+    Ok(serde_json::from_str(<&RawValue>::deserialize(data)?.get()).unwrap_or_default())
 }
 
 impl From<Error> for Fault {
@@ -138,9 +144,8 @@ impl<R: AsyncRead + Unpin> Reader<R> {
             return Ok(Some(Message::default()));
         }
         serde_json::from_slice(&self.line).map(Some).map_err(|_| {
-            Error::invalid("The line is not a JSON-RPC message.").hint(
-                "Send one UTF-8 object to a line. An id is a whole number, and an error has a code and a message.",
-            )
+            Error::invalid("The line is not a JSON-RPC message.")
+                .hint("Send one UTF-8 object to a line. An id is a whole number, and an error has a message.")
         })
     }
 }

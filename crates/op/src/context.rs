@@ -42,6 +42,10 @@ pub struct Context {
     images: Mutex<Vec<Image>>,
     /// The caller asks once and leaves, so a complete answer matters more than an early one.
     pub patient: bool,
+    /// It holds no client, and so has no time limit.
+    pub is_step: bool,
+    /// The job that the call has become. See [`crate::Plan::job_name`].
+    pub job: Option<String>,
     pub limits: Limits,
     pub confirm: Option<Confirm>,
     pub cancellation: Option<watch::Receiver<bool>>,
@@ -60,6 +64,8 @@ impl Context {
             progress,
             notices: Mutex::default(),
             patient,
+            is_step: false,
+            job: None,
             limits: Limits::default(),
             images: Mutex::default(),
             confirm: None,

@@ -17,4 +17,6 @@ pub trait Peer: Send + Sync {
 
     /// Asks it to stop a request whose reply is still awaited.
     fn cancel(&self, id: u64);
+
+    fn hang_up(&self);
 }

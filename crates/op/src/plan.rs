@@ -62,6 +62,8 @@ pub struct Plan {
     pub targets: Vec<Target>,
     /// The addresses of the things that it changes, where the targets do not already tell them apart.
     pub subjects: Vec<String>,
+    /// Which of several games of its kind it acts in, where that is not the caller's own setting.
+    pub place: Option<String>,
     /// For the person who is asked, a line for each change: `Goblin: HP 7 → 2`.
     pub preview: Vec<String>,
     /// What else this call amounts to. The policy for each holds as well as its own.
@@ -70,6 +72,8 @@ pub struct Plan {
     pub obstacle: Option<Error>,
     /// What was prepared changes nothing, so nobody is asked.
     pub is_dry_run: bool,
+    /// It takes long. Called directly, it becomes a job of this name, and what was prepared only says so.
+    pub job_name: Option<String>,
     /// How to take it back, in a form that only its game reads. It is on disk before the write runs.
     pub reversal: Option<String>,
     /// The activity entry that it takes back.

@@ -30,6 +30,9 @@ pub struct Hello {
     pub name: String,
     /// Chosen by the provider. The first one that comes with a name holds that name.
     pub key: String,
+    /// For one that runs inside each of several game clients: that client's id.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub instance: Option<String>,
 }
 
 /// All that a provider offers. It replaces what came before.
@@ -82,6 +85,6 @@ pub struct Invocation<A = Arguments> {
 #[serde(deny_unknown_fields)]
 pub struct Outcome<V = Value> {
     pub value: V,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub images: Vec<Image>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub images: Option<Vec<Image>>,
 }

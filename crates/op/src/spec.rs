@@ -43,15 +43,19 @@ pub struct Descriptor<'a> {
     pub effect: Effect,
     pub risk: Risk,
     pub capability: &'a str,
+    /// The capability of its own that a provider needs to call this write.
+    pub amounts_to: &'static str,
     /// The policy's lists that apply to it. Under such a list, its plan must name what it reaches.
     pub reaches: &'static [Dimension],
     /// A plan without such a target passes: it hides what the lists exclude, or this call has none of that kind.
     pub may_reach_none: bool,
     /// The writes that it can stand in for. It is offered only while one of them is.
     pub follows: &'static [Spec],
+    /// What its plan may need that no other operation has, so that a policy can name it.
+    pub may_need: &'static [Spec],
     /// The parameter that says how many results to return, if any.
     pub count: Option<&'static str>,
-    /// The CLI's word for it, after the toolset's name. Empty for a resource.
+    /// The CLI's words for it, after the toolset's name. Empty for a resource.
     pub command: &'a str,
     /// The parameter that the CLI takes without a flag, if any.
     pub positional: Option<&'a str>,
@@ -68,9 +72,11 @@ impl<'a> Descriptor<'a> {
         effect: Effect::Read,
         risk: Risk::Harmless,
         capability: "",
+        amounts_to: "edit_world",
         reaches: &[],
         may_reach_none: false,
         follows: &[],
+        may_need: &[],
         count: None,
         command: "",
         positional: None,

@@ -91,7 +91,12 @@ impl Provider {
     /// All calls run in this task, so a tool that blocks should use `spawn_blocking`.
     pub async fn serve(self) -> Result<()> {
         let home = self.home.clone().map_or_else(Home::locate, Ok)?;
-        let hello = Hello { protocol: provider::VERSION, name: self.name.clone(), key: key::load(&home, &self.name)? };
+        let hello = Hello {
+            protocol: provider::VERSION,
+            name: self.name.clone(),
+            key: key::load(&home, &self.name)?,
+            instance: None,
+        };
         loop {
             if let Some(address) = Address::find(&home)
                 && let Ok(stream) = gamewarden_link::connect(&address.socket).await

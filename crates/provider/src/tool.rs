@@ -43,7 +43,7 @@ impl Tool {
         let (images, attached) = mpsc::channel();
         let running = AssertUnwindSafe(async { (self.body)(Call { arguments, hub, id, progress, images }).await });
         let value = running.catch_unwind().await.map_err(|_| Error::failed("The tool panicked."))??;
-        Ok(Outcome { value, images: attached.try_iter().collect() })
+        Ok(Outcome { value, images: Some(Vec::from_iter(attached.try_iter())).filter(|it| !it.is_empty()) })
     }
 }
 

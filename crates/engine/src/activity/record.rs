@@ -44,10 +44,6 @@ impl Record {
         }
     }
 
-    pub fn rehearse(&mut self) {
-        self.decide(Decision::DryRun, None);
-    }
-
     pub fn decide(&mut self, decision: Decision, approval: Option<String>) {
         if let Some(entry) = &mut self.entry {
             (entry.decision, entry.approval) = (decision, approval);

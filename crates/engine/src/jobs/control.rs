@@ -13,7 +13,7 @@ use super::{
     store::{Fault, Job, Store},
     view::Summary,
 };
-use crate::{Caller, Engine};
+use crate::{Caller, Engine, call::Call};
 
 /// Only a write that has been sent takes this long to stop.
 const STOPPING: Duration = Duration::from_secs(10);
@@ -22,7 +22,8 @@ const STOPPING: Duration = Duration::from_secs(10);
 pub enum Who<'a> {
     /// With what [`Caller::vouch`] said.
     Caller(&'a Arc<Caller>, bool),
-    Dashboard,
+    /// At a console, which this names.
+    Person(&'static str),
 }
 
 impl<'a> Who<'a> {
@@ -45,7 +46,7 @@ impl<'a> Who<'a> {
 
     fn did(self, verb: &str) -> String {
         let place = match (self, self.confined()) {
-            (Self::Dashboard, _) => "in the dashboard",
+            (Self::Person(place), _) => return format!("{verb} in {place}."),
             (_, None) => "in a terminal",
             (_, Some(caller)) if caller.scope.provider.is_some() => "by its provider",
             _ => "by an assistant",
@@ -99,6 +100,21 @@ impl Engine {
         self.jobs.summary(key)
     }
 
+    /// The id of a job whose one step is this call, unless it is a step already or its caller may start no job.
+    pub(crate) fn make_job_of(self: &Arc<Self>, call: &Call, name: &str) -> Result<Option<String>> {
+        let starting = self.policy.current().decide(&call.caller.scope, super::TOOLSET, &super::ops::START);
+        if call.job.is_some() || !starting.is_ok_and(|verdict| !verdict.asks) {
+            return Ok(None);
+        }
+        let mut args = call.arguments.clone();
+        args.values_mut()
+            .filter(|it| it.is_string())
+            .for_each(|it| *it = it.as_str().unwrap_or_default().replace("{{", "{{{{").into());
+        let step =
+            Step { id: None, tool: call.tool.name().into(), args, note: None, condition: None, timeout_seconds: None };
+        Ok(Some(self.start_job(&call.caller, name, vec![step])?.id))
+    }
+
     pub async fn pause_job(&self, who: Who<'_>, id: &str) -> Result<Summary> {
         self.halt(who, id, Halt(JobState::Paused, who.did("Paused"))).await
     }
@@ -109,7 +125,7 @@ impl Engine {
 
     pub(crate) async fn cancel_jobs_of(&self, owner: &str, why: &str) -> Result<()> {
         for job in self.jobs.transact(|store| Ok(store.list(Some(owner), false, i64::MAX, u32::MAX)?))? {
-            self.halt(Who::Dashboard, &job.id, Halt(JobState::Cancelled, why.into())).await?;
+            self.halt(Who::Person("a ruling"), &job.id, Halt(JobState::Cancelled, why.into())).await?;
         }
         Ok(())
     }

@@ -4,6 +4,7 @@
 
 mod condition;
 mod control;
+mod lanes;
 mod ops;
 mod runner;
 mod step;
@@ -19,6 +20,7 @@ use std::{
 
 pub use control::{Change, Who};
 use gamewarden_op::Result;
+pub(crate) use lanes::{Lane, Turn};
 pub use ops::{TOOLSET, toolset};
 use parking_lot::Mutex;
 pub(crate) use runner::Errand;
@@ -30,7 +32,7 @@ use tokio::{
 };
 pub use view::{Detail, Page, Selection};
 
-use crate::{Caller, call::Call, database, policy::Policy, words::words};
+use crate::{Caller, database, words::words};
 
 words!(JobState {
     /// It runs as soon as its creator's login is at hand.
@@ -58,16 +60,12 @@ words!(StepState {
 /// Makes a caller again from its [`Caller::recipe`], if the secrets that this lacks are at hand.
 pub type Revive = Box<dyn Fn(&str) -> Option<Caller> + Send + Sync>;
 
-/// A toolset and the place that a caller reaches with it, or a provider that names no game.
-type Game = (String, Option<String>);
-
 pub struct Jobs {
     path: PathBuf,
     /// Opened on first use.
     store: Mutex<Option<Store>>,
     running: Mutex<HashMap<i64, watch::Sender<Option<Halt>>>>,
-    /// One for each game. A step holds it while it acts.
-    lanes: Mutex<HashMap<Game, Arc<tokio::sync::Mutex<()>>>>,
+    pub(crate) lanes: Arc<lanes::Lanes>,
     revision: watch::Sender<u64>,
     pub revive: OnceLock<Revive>,
 }
@@ -78,7 +76,7 @@ impl Jobs {
             path: home.join("jobs.db"),
             store: Mutex::default(),
             running: Mutex::default(),
-            lanes: Mutex::default(),
+            lanes: Arc::default(),
             revision: watch::Sender::default(),
             revive: OnceLock::new(),
         }
@@ -91,14 +89,6 @@ impl Jobs {
 
     pub fn running(&self) -> usize {
         self.running.lock().len()
-    }
-
-    pub(crate) fn lane(&self, call: &Call, policy: &Policy) -> Arc<tokio::sync::Mutex<()>> {
-        let provider = call.tool.spec().provider();
-        let game = provider.and_then(|it| policy.providers.find(it).ok()?.record.registration.game.as_deref());
-        let game = game.or(provider).unwrap_or(call.tool.toolset());
-        let place = call.caller.places.iter().find(|it| it.0 == game).map(|it| it.1.clone());
-        self.lanes.lock().entry((game.into(), place)).or_default().clone()
     }
 
     fn transact<T>(&self, work: impl FnOnce(&Store) -> Result<T, Fault>) -> Result<T> {

@@ -12,7 +12,7 @@ use gamewarden_op::{Answer, Arguments, Code, Error, ProgressSink, Request, Resul
 use tokio::sync::{Notify, watch};
 
 use super::{
-    JobState, Jobs, StepState,
+    JobState, Jobs, StepState, Turn,
     step::Step,
     store::{Fault, Job, Store},
 };
@@ -44,6 +44,13 @@ impl Errand<'_> {
         self.show(Some(reason))?;
         wait.await;
         self.show(None)
+    }
+
+    /// Most turns come at once, and only a long wait is worth a reason.
+    pub async fn waits_for(&self, turn: &Turn) -> Result<()> {
+        _ = tokio::time::timeout(Duration::from_secs(2), turn.comes()).await;
+        let Some(other) = turn.behind() else { return Ok(()) };
+        self.waits(&format!("Waiting for {other}, {}", super::lanes::IN_THE_SAME_GAME), turn.comes()).await
     }
 
     /// The outcome of the step's write.

@@ -134,7 +134,8 @@ impl Jobs {
         let watching = async {
             loop {
                 let job = self.transact(|store| Ok(store.job(first.key)?))?;
-                if known.map_or(job.state != JobState::Running || job.reason.is_some(), |known| job.version != known) {
+                let is_held = job.reason.is_some_and(|reason| !reason.ends_with(super::lanes::IN_THE_SAME_GAME));
+                if known.map_or(job.state != JobState::Running || is_held, |known| job.version != known) {
                     return Ok::<_, Error>(());
                 }
                 _ = changes.changed().await;

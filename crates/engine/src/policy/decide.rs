@@ -74,6 +74,7 @@ impl Policy {
         let is_enabled = || prefixes(spec.capability).any(|prefix| scope.enabled.iter().any(|on| on == prefix));
         let (mode, ground) = match (self.rules_for(spec).find(speaks), spec.risk) {
             (Some(rule), _) => (rule.mode.unwrap_or(Mode::Deny), Ground::Rule(rule)),
+            (None, _) if !spec.follows.is_empty() => (Mode::Allow, Ground::Default),
             (None, Risk::Harmless) => (Mode::Allow, Ground::Default),
             (None, _) if spec.provided_as.is_some() => (Mode::Ask, Ground::Default),
             (None, Risk::Ordinary) if is_enabled() => (Mode::Allow, Ground::Client),

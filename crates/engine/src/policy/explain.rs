@@ -16,6 +16,7 @@ use crate::{Catalogue, Scope};
 pub struct Explanation {
     pub tool: String,
     pub title: String,
+    pub toolset: String,
     pub capability: String,
     pub effect: Effect,
     pub risk: Risk,
@@ -81,7 +82,7 @@ impl Policy {
                     Ground::Switch(name) => format!("The {name} switch is on."),
                     Ground::Client => "No rule speaks, and this client's own settings enable it.".into(),
                     Ground::Default if !spec.follows.is_empty() => {
-                        "Each call passes the policy of the write that it reverses.".into()
+                        "Each call passes the policy of the write that it stands in for.".into()
                     }
                     Ground::Default if verdict.asks => "A provider's action asks by default.".into(),
                     Ground::Default => "It is on by default.".into(),
@@ -101,8 +102,8 @@ impl Policy {
         let bold = Scope { toolsets: vec![toolset.into()], enabled: vec![capability.into()], ..Scope::default() };
         let is_open = matches!(self.mode(&bold, spec).1, Ground::Client) && self.decide(&bold, toolset, spec).is_ok();
         let except = (mode == Mode::Deny && is_open).then_some("a client that has FOUNDRY_WRITE_ENABLED=true");
-        let [tool, title, capability] = [tool, title, capability].map(Into::into);
-        Explanation { tool, title, capability, effect, risk, mode, because, hint, except, limits }
+        let [tool, title, toolset, capability] = [tool, title, toolset, capability].map(Into::into);
+        Explanation { tool, title, toolset, capability, effect, risk, mode, because, hint, except, limits }
     }
 
     pub fn overview(&self, catalogue: &'static Catalogue, scope: &Scope) -> Overview {
@@ -110,7 +111,8 @@ impl Policy {
         let subject = |name: &'static str, rule: Option<&super::Rule>| {
             let is_covered =
                 |spec: &&Spec| spec.name == name || crate::catalogue::prefixes(spec.capability).any(|it| it == name);
-            let keys: Vec<_> = keys().filter(|key| specs().filter(is_covered).any(|spec| applies(key, spec))).collect();
+            let keys: Vec<_> =
+                keys().filter(|key| catalogue.specs().filter(is_covered).any(|spec| applies(key, spec))).collect();
             let settings = rule.map(|rule| rule.settings.clone()).unwrap_or_default();
             (!keys.is_empty() || !settings.is_empty()).then_some(Subject { name: name.into(), settings, keys })
         };

@@ -129,7 +129,7 @@ impl Reader<'_> {
 
     fn rule(&mut self, section: &str, name: &str, line: usize, table: &DeTable<'_>) {
         let catalogue = self.catalogue;
-        let specs = catalogue.definitions().map(|(_, definition)| &definition.spec);
+        let specs = catalogue.specs();
         let (known, covered): (Vec<_>, Vec<_>) = match section {
             _ if providers::subject(section, name).is_some() => (vec![name], vec![&Spec::READ]),
             "tool" => (

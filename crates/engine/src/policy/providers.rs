@@ -1,11 +1,11 @@
 //! What the policy means for providers: for their tools, and for what they call.
 
-use gamewarden_op::{Descriptor, Effect, Error, Result};
+use gamewarden_op::{Descriptor, Effect, Error, Result, Risk};
 
 use super::{Mode, Policy, Verdict};
 use crate::{
     Scope, jobs,
-    providers::{CALL_PROVIDER_TOOL, Capability, EDIT_WORLD, READ, TOOLSET, is_provider_name},
+    providers::{CALL_PROVIDER_TOOL, Capability, READ, TOOLSET, is_provider_name},
 };
 
 /// The provider that a rule is about: `PROVIDER.TOOL`, `providers.PROVIDER` or `providers.PROVIDER.CAPABILITY`.
@@ -55,6 +55,9 @@ impl Policy {
         let Some(caller) = scope.provider.as_deref() else { return Ok(verdict) };
         let declared = &self.providers.enabled(caller)?.record.registration.uses;
         if spec.provider() != Some(caller) && toolset != jobs::TOOLSET && spec.name != CALL_PROVIDER_TOOL {
+            if spec.provided_as.is_none() && matches!(spec.risk, Risk::Unsafe | Risk::Critical) {
+                return Err(Error::denied(format!("{} is closed to providers.", spec.name)));
+            }
             verdict.asks |= !declared.iter().any(|it| it == spec.name);
             for capability in self.needed_by_provider(spec) {
                 hold(&standing_for(spec.name, capability, &capability.rule_name(caller), caller), &mut verdict)?;
@@ -67,7 +70,7 @@ impl Policy {
     pub(crate) fn needed_by_provider(&self, spec: &Descriptor<'_>) -> Vec<&'static Capability> {
         match self.providers.tool(spec.name).filter(|_| spec.provided_as.is_some()) {
             Some(tool) => tool.capabilities.iter().map(|(it, _)| *it).collect(),
-            None => Vec::from_iter(Capability::find(if spec.effect == Effect::Write { EDIT_WORLD } else { READ })),
+            None => Vec::from_iter(Capability::find(if spec.effect == Effect::Write { spec.amounts_to } else { READ })),
         }
     }
 

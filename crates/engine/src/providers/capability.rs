@@ -24,8 +24,6 @@ const fn capability(id: &'static str, risk: Level, title: &'static str) -> Capab
 }
 
 pub const READ: &str = "read_game";
-/// What a provider needs for a built-in write that names nothing closer.
-pub const EDIT_WORLD: &str = "edit_world";
 
 pub static CAPABILITIES: [Capability; 16] = [
     capability(READ, Level::Low, "Read the game"),
@@ -40,7 +38,7 @@ pub static CAPABILITIES: [Capability; 16] = [
     capability("chat_send", Level::High, "Send chat that others see"),
     capability("login", Level::High, "Log out, or switch characters"),
     capability("edit_settings", Level::High, "Change settings"),
-    capability(EDIT_WORLD, Level::High, "Change a game's world or state"),
+    capability("edit_world", Level::High, "Change a game's world or state"),
     capability("write_files", Level::High, "Write files"),
     capability("discard_items", Level::Critical, "Destroy items"),
     capability("run_programs", Level::Critical, "Run other programs"),

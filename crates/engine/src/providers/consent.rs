@@ -44,12 +44,13 @@ impl Engine {
             Verb::Lift => (Decision::Approved, "Its suspension was lifted"),
             Verb::Forget => (Decision::Withdrawn, "Forgotten"),
         };
-        let line = self.providers.line(&name);
+        let lines = self.providers.lines_of(&name);
         let forgotten = self.apply(&name, verb, loan)?;
         self.note_on_provider(&name, decision, &format!("{done} in {place}."));
         self.end_grants_of_provider(&name, "A person has ruled on its provider.");
-        if let Some(line) = line.filter(|_| decision != Decision::Approved) {
+        for line in lines.iter().filter(|_| decision != Decision::Approved) {
             line.calls.lock().values().for_each(|call| _ = call.notes.try_send(Note::Stop));
+            forgotten.iter().for_each(|_| line.peer.hang_up());
         }
         match forgotten {
             Some(record) => self.cancel_jobs_of(&record.caller_name(), "Its provider was forgotten.").await,
@@ -68,7 +69,7 @@ impl Engine {
                     .edit(&Edit::Rule { name: rule, settings: [("mode".into(), ().into())].into_iter().collect() })?;
             }
             shelf.remove(name)?;
-            self.providers.lines.send_modify(|lines| _ = lines.remove(name));
+            self.providers.lines.send_modify(|lines| lines.retain(|it| it.provider != name));
             return Ok(found.ok());
         }
         let mut record = found?;

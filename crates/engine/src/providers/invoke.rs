@@ -19,6 +19,7 @@ use tokio::{
 };
 
 use super::{Provided, Providers, session::Line};
+use crate::Caller;
 
 /// A new hub's providers are still connecting.
 const RECONNECTING: Duration = Duration::from_secs(3);
@@ -29,6 +30,8 @@ const MOST_CALLS: usize = 64;
 const LARGEST_VALUE: usize = 1 << 20;
 const DEEPEST_VALUE: usize = 64;
 const MOST_IMAGES: usize = 4;
+/// As base64. Model APIs take no more.
+const LARGEST_IMAGE: usize = 5 << 20;
 const LABEL: &str = "fromProvider";
 
 /// What reaches a call while it runs.
@@ -48,18 +51,31 @@ pub struct Running {
 }
 
 impl Providers {
-    pub(crate) async fn plan(&self, tool: &Arc<Provided>, arguments: &Arguments) -> Result<(Plan, Prepared)> {
+    pub(crate) async fn plan(
+        &self,
+        tool: &Arc<Provided>,
+        caller: &Caller,
+        arguments: &Arguments,
+    ) -> Result<(Plan, Prepared)> {
         let provider = &tool.provider;
-        if self.line(provider).is_none() {
-            let mut lines = self.lines.subscribe();
-            _ = timeout_at(self.started + RECONNECTING, lines.wait_for(|lines| lines.contains_key(provider))).await;
+        if !self.is_running(provider) {
+            let (mut lines, is_there) = (self.lines.subscribe(), |it: &Arc<Line>| it.provider == *provider);
+            _ = timeout_at(self.started + RECONNECTING, lines.wait_for(|lines| lines.iter().any(is_there))).await;
         }
-        let line = self.line(provider).ok_or_else(|| not_running(provider))?;
+        let is_in_clients = self.lines_of(provider).iter().any(|it| it.instance.is_some());
+        let place = if is_in_clients { Some((caller.client_meant)().await?) } else { None };
+        let line =
+            self.lines_of(provider).into_iter().find(|it| it.instance == place).ok_or_else(|| not_running(provider))?;
         let params = to_raw_value(&Invocation { tool: tool.name().into(), arguments })
             .map_err(|it| Error::failed(it.to_string()))?;
-        let acts = tool.spec().effect == Effect::Write;
-        let preview = tool.capabilities.iter().filter(|_| acts).map(|(it, _)| format!("{provider} may: {}", it.title));
-        let (plan, tool) = (Plan { preview: preview.collect(), ..Plan::default() }, tool.clone());
+        let preview = tool
+            .capabilities
+            .iter()
+            .filter(|(it, _)| it.id != super::READ)
+            .map(|(it, _)| format!("{provider} may: {}", it.title));
+        let plan =
+            Plan { preview: preview.collect(), subjects: Vec::from_iter(place.clone()), place, ..Plan::default() };
+        let tool = tool.clone();
         Ok((plan, Box::new(move |cx| Box::pin(async move { invoke(&line, &tool, &params, cx).await }))))
     }
 }
@@ -167,17 +183,25 @@ fn conclude(tool: &Provided, outcome: Result<Result<Box<RawValue>>, Lost>) -> Re
 
 /// Its fields stay at the top, where a job's templates find them.
 fn labelled(provider: &str, result: &RawValue) -> Result<Answer, String> {
+    let unreadable = |what: &str, error: &serde_json::Error| {
+        format!("{what} ({})", text::one_line(&text::clip(&error.to_string(), 120)))
+    };
     let Outcome::<&RawValue> { value, images } =
-        serde_json::from_str(result.get()).map_err(|_| r#"is not {"value": …}"#)?;
+        serde_json::from_str(result.get()).map_err(|error| unreadable(r#"is not {"value": …}"#, &error))?;
+    let images = images.unwrap_or_default();
     if value.get().len() > LARGEST_VALUE {
         return Err(format!("is over {} MiB", LARGEST_VALUE >> 20));
     }
     if images.len() > MOST_IMAGES || !images.iter().all(is_image) {
-        return Err(format!("has over {MOST_IMAGES} images, or one that is not PNG, JPEG, GIF or WebP in base64"));
+        return Err(format!(
+            "has over {MOST_IMAGES} images, or one that is not PNG, JPEG, GIF or WebP in up to 5 MiB of base64"
+        ));
     }
     let mut fields = Arguments::from_iter([(LABEL.into(), provider.into())]);
-    let value = serde_json::from_str(value.get()).ok().filter(|value| depth(value) <= DEEPEST_VALUE);
-    let value = value.ok_or_else(|| format!("is nested over {DEEPEST_VALUE} levels deep"))?;
+    let value: Value = serde_json::from_str(value.get()).map_err(|error| unreadable("cannot be read", &error))?;
+    if depth(&value) > DEEPEST_VALUE {
+        return Err(format!("is nested over {DEEPEST_VALUE} levels deep"));
+    }
     match value {
         Value::Object(own) => fields.extend(own.into_iter().filter(|(key, _)| key != LABEL)),
         other => _ = fields.insert("value".into(), other),
@@ -219,6 +243,7 @@ pub fn bounded(provider: &str, whole: Answer) -> Answer {
 fn is_image(Image { mime_type, data }: &Image) -> bool {
     let digits = data.trim_end_matches('=');
     matches!(mime_type.as_str(), "image/png" | "image/jpeg" | "image/gif" | "image/webp")
+        && (4..=LARGEST_IMAGE).contains(&data.len())
         && data.len().is_multiple_of(4)
         && data.len() - digits.len() <= 2
         && digits.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'+' || it == b'/')

@@ -14,8 +14,8 @@ mod view;
 
 use std::{collections::HashMap, sync::Arc};
 
+pub(crate) use capability::READ;
 pub use capability::{CAPABILITIES, Capability};
-pub(crate) use capability::{EDIT_WORLD, READ};
 pub use consent::{Ruling, Verb};
 pub(crate) use invoke::bounded;
 pub(crate) use ops::CALL_PROVIDER_TOOL;
@@ -33,7 +33,7 @@ pub use view::Card;
 
 /// The providers that are connected now.
 pub struct Providers {
-    lines: watch::Sender<HashMap<String, Arc<Line>>>,
+    lines: watch::Sender<Vec<Arc<Line>>>,
     /// Held while a record is read, changed and stored. It counts each provider's recent changes.
     editing: Mutex<HashMap<String, session::Meter>>,
     started: Instant,
@@ -50,7 +50,11 @@ impl Providers {
         self.lines.borrow().len()
     }
 
-    fn line(&self, provider: &str) -> Option<Arc<Line>> {
-        self.lines.borrow().get(provider).cloned()
+    fn lines_of(&self, provider: &str) -> Vec<Arc<Line>> {
+        self.lines.borrow().iter().filter(|it| it.provider == provider).cloned().collect()
+    }
+
+    fn is_running(&self, provider: &str) -> bool {
+        self.lines.borrow().iter().any(|it| it.provider == provider)
     }
 }

@@ -109,6 +109,8 @@ impl Inliner<'_> {
             ("allOf" | "anyOf" | "oneOf" | "prefixItems", Value::Array(inner)) => {
                 inner.iter().map(|each| self.schema(each, depth).map(Value::Object)).collect()
             }
+            ("items", Value::Array(_)) => Err(Error::invalid("`inputSchema` has a list as `items`.")
+                .hint("In JSON Schema 2020-12, that is prefixItems.")),
             ("additionalProperties", Value::Bool(_)) => Ok(value.clone()),
             (
                 "items"

@@ -26,6 +26,8 @@ const REQUESTS_PER_SECOND: u32 = 1_000;
 const CHANGES_PER_SECOND: u32 = 10;
 
 pub struct Line {
+    pub provider: String,
+    pub instance: Option<String>,
     pub peer: Arc<dyn Peer>,
     /// By the id of the hub's request.
     pub calls: Mutex<HashMap<u64, Running>>,
@@ -55,7 +57,11 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn open(engine: &Arc<Engine>, Hello { protocol, name, key }: Hello, peer: Arc<dyn Peer>) -> Result<Self> {
+    pub fn open(
+        engine: &Arc<Engine>,
+        Hello { protocol, name, key, instance }: Hello,
+        peer: Arc<dyn Peer>,
+    ) -> Result<Self> {
         if protocol != VERSION {
             return Err(Error::invalid(format!(
                 "This hub speaks version {VERSION} of the provider protocol, not {protocol}."
@@ -73,10 +79,20 @@ impl Session {
             return Err(Error::invalid(format!("`key` must be at least {SHORTEST_KEY} random characters."))
                 .hint("Make one at the first start, and keep it."));
         }
-        let line = Arc::new(Line { peer, calls: Mutex::default(), key_digest: secret::digest(&key) });
+        let line = Arc::new(Line {
+            provider: name.clone(),
+            instance,
+            peer,
+            calls: Mutex::default(),
+            key_digest: secret::digest(&key),
+        });
         let session = Self { name, engine: engine.clone(), line, requests: Mutex::default() };
         session.own_record(&engine.policy.providers.current())?;
         Ok(session)
+    }
+
+    pub fn instance(&self) -> Option<&str> {
+        self.line.instance.as_deref()
     }
 
     /// Counts a request, and refuses it in a flood.
@@ -97,11 +113,11 @@ impl Session {
     }
 
     fn is_current(&self) -> bool {
-        self.engine.providers.line(&self.name).is_some_and(|line| Arc::ptr_eq(&line, &self.line))
+        self.engine.providers.lines.borrow().iter().any(|line| Arc::ptr_eq(line, &self.line))
     }
 
     pub fn check_registered(&self) -> Result<()> {
-        let refusal = || Error::invalid("This connection has not registered, or a person has had the hub forget it.");
+        let refusal = || Error::invalid("This connection has not registered.");
         self.is_current().then_some(()).ok_or_else(|| refusal().hint("Send provider.register."))
     }
 
@@ -120,7 +136,10 @@ impl Session {
         let _editing = providers.editing.lock();
         let roster = shelf.current();
         let earlier = self.own_record(&roster)?;
-        if !self.is_current() && providers.line(&self.name).is_some() {
+        let is_rival = |other: &Arc<Line>| {
+            other.instance.as_ref().zip(self.instance()).is_none_or(|(theirs, ours)| theirs == ours)
+        };
+        if !self.is_current() && providers.lines_of(&self.name).iter().any(is_rival) {
             return Err(Error::new(Code::Conflict, format!("{} is already connected.", self.name))
                 .hint("End its other process."));
         }
@@ -135,7 +154,9 @@ impl Session {
             shelf.store(&record)?;
             is_news = record.standing().needs_review() && earlier.is_none_or(|it| !it.standing().needs_review());
         }
-        providers.lines.send_modify(|lines| _ = lines.insert(self.name.clone(), self.line.clone()));
+        if !self.is_current() {
+            providers.lines.send_modify(|lines| lines.push(self.line.clone()));
+        }
         self.engine.changes.send_replace(());
         Ok(is_news)
     }
@@ -144,7 +165,7 @@ impl Session {
         let mut strangers =
             roster.all().filter(|it| it.record.decision.is_none() && it.standing == Standing::Undecided);
         if strangers.clone().count() >= MOST_STRANGERS {
-            let gone = strangers.find(|it| self.engine.providers.line(&it.record.name).is_none()).ok_or_else(|| {
+            let gone = strangers.find(|it| !self.engine.providers.is_running(&it.record.name)).ok_or_else(|| {
                 Error::denied(format!("{MOST_STRANGERS} providers already wait for consent."))
                     .hint("A person can decide on them in `gamewarden dashboard`.")
             })?;
@@ -199,7 +220,7 @@ impl Session {
 impl Drop for Session {
     fn drop(&mut self) {
         if self.is_current() {
-            self.engine.providers.lines.send_modify(|lines| _ = lines.remove(&self.name));
+            self.engine.providers.lines.send_modify(|lines| lines.retain(|it| !Arc::ptr_eq(it, &self.line)));
             self.engine.end_grants_of_provider(&self.name, "Its provider has gone.");
         }
     }

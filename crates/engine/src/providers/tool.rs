@@ -12,7 +12,7 @@ use super::{Capability, READ, registration::check_tool_name, schema};
 pub struct Provided {
     pub provider: String,
     pub(super) offer: Offer,
-    /// Those that decide its mode, the riskiest first, each with its name in the policy.
+    /// The riskiest first, each with its name in the policy.
     pub capabilities: Vec<(&'static Capability, String)>,
     rule_name: String,
     title: String,
@@ -25,10 +25,9 @@ impl Provided {
     pub(super) fn new(provider: &str, offer: &Offer) -> Result<Self> {
         check_tool_name(&offer.name)?;
         let mut declared: Vec<_> = offer.capabilities.iter().map(|id| Capability::find(id)).collect::<Result<_>>()?;
-        declared.retain(|it| it.id != READ);
         declared.sort_by_key(|it| std::cmp::Reverse(it.risk));
         if declared.is_empty() {
-            declared.push(Capability::find(READ)?);
+            return Err(Error::invalid("A tool has no capability."));
         }
         Ok(Self {
             provider: provider.into(),

@@ -18,6 +18,7 @@ pub struct Card {
     pub connected: bool,
     pub description: String,
     pub version: String,
+    pub game: Option<String>,
     pub suspension: Option<String>,
     /// Since a person last decided.
     pub changes: Vec<String>,
@@ -89,7 +90,7 @@ impl Engine {
     /// Changes whenever a card may have.
     pub fn providers_version(&self) -> String {
         let policy = self.policy.current();
-        let lines = policy.providers.all().map(|it| self.providers.line(&it.record.name).is_some());
+        let lines = policy.providers.all().map(|it| self.providers.is_running(&it.record.name));
         format!("{} {:?}", policy.providers.revision, Vec::from_iter(lines))
     }
 
@@ -119,9 +120,10 @@ impl Engine {
         Card {
             name: name.clone(),
             state: *standing,
-            connected: self.providers.line(name).is_some(),
+            connected: self.providers.is_running(name),
             description: registration.description.clone(),
             version: registration.version.clone(),
+            game: registration.game.clone(),
             suspension: record.suspension.clone(),
             changes: record.changes(),
             fingerprint: fingerprint(record),
@@ -143,7 +145,10 @@ impl Engine {
             let spec = tool.spec();
             if let Some(other) = spec.provider() {
                 policy.providers.enabled(other).map_err(|error| ("not_enabled", error))?;
-                self.providers.line(other).ok_or_else(|| ("not_running", super::invoke::not_running(other)))?;
+                self.providers
+                    .is_running(other)
+                    .then_some(())
+                    .ok_or_else(|| ("not_running", super::invoke::not_running(other)))?;
             }
             // Until it is enabled it has borrowed no game, and only the tool's own rules can be told.
             let unborrowed = || Scope { toolsets: vec![tool.toolset().into()], ..Scope::default() };

@@ -172,8 +172,9 @@ async fn one_step_acts_at_a_time_and_a_question_holds_up_nobody() {
     // Were this to wait, job b would be done before it is asked for.
     call(&rig, "get_job", json!({"id": "asks", "wait_seconds": 40})).await.unwrap();
     assert_eq!(rig.done(), 0);
-    let waited = call(&rig, "get_job", json!({"id": "b", "wait_seconds": 40})).await.unwrap();
-    assert_eq!(waited["job"]["state"], "completed");
+    let job_b = async |wait: u32| call(&rig, "get_job", json!({"id": "b", "wait_seconds": wait})).await.unwrap();
+    assert!(job_b(0).await["job"]["reason"].to_string().contains("hit"), "it says what is in its way");
+    assert_eq!(job_b(40).await["job"]["state"], "completed");
     assert_eq!(rig.world.lock().done, [("hit", "Ogre".into()), ("hit", "Goblin".into())]);
 }
 

@@ -64,6 +64,7 @@ impl Rig {
             recipe: name.into(),
             vouch: Box::new(|| Box::pin(async { true })),
             places: vec![("game", (name == "elsewhere").to_string())],
+            client_meant: Box::new(|| Box::pin(async { Ok(String::new()) })),
             alert: Box::new(move |_| _ = alerts.fetch_add(1, Ordering::Relaxed)),
         };
         Seat { engine: self.engine.clone(), caller: Arc::new(caller) }

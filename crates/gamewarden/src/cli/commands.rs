@@ -12,7 +12,7 @@ use super::{
     activity, approvals, arguments, dashboard,
     options::{self, Options},
     output::Output,
-    policy, providers, serve,
+    policy, providers, serve, supervise,
 };
 use crate::{
     CATALOGUE,
@@ -21,7 +21,9 @@ use crate::{
 
 pub async fn dispatch(matches: &ArgMatches, output: Output) -> Result<()> {
     let (group, inner) = matches.subcommand().expect("clap requires a command");
-    let (word, leaf) = inner.subcommand().unwrap_or(("", inner));
+    let path: Vec<_> = std::iter::successors(inner.subcommand(), |(_, below)| below.subcommand()).collect();
+    let words = Vec::from_iter(path.iter().map(|(word, _)| *word)).join(" ");
+    let (word, leaf) = (words.as_str(), path.last().map_or(inner, |(_, leaf)| leaf));
     if (group, word) == ("hub", "run") {
         options::start_logging(None);
         let idle = Duration::from_secs(*leaf.get_one("idle-seconds").expect("it has a default"));
@@ -37,6 +39,7 @@ pub async fn dispatch(matches: &ArgMatches, output: Output) -> Result<()> {
         ("policy", _) => policy::run(&options, output, word, leaf),
         ("activity", _) => activity::run(&options, output, leaf).await,
         ("providers", _) if providers::is_own(word) => providers::run(&options, output, word, leaf).await,
+        (_, supervise::WORDS) => supervise::run(&options, output, leaf).await,
         ("hub", "start") => output.value(&options.operator().ask::<Status>(protocol::STATUS, &()).await?),
         ("hub", "status") => hub_status(&options, output).await,
         ("hub", _) => hub_stop(&options, output).await,

@@ -1,14 +1,19 @@
 //! The commands and global flags.
 
-use clap::{Arg, ArgAction, Command, builder::PossibleValuesParser, value_parser};
+use clap::{
+    Arg, ArgAction, Command,
+    builder::{NonEmptyStringValueParser, PossibleValuesParser},
+    value_parser,
+};
 
-use super::{activity, approvals, arguments, dashboard, policy, providers, serve};
+use super::{activity, approvals, arguments, dashboard, policy, providers, serve, supervise};
 use crate::{CATALOGUE, VERSION};
 
 const EXAMPLES: &str = "\
 Examples:
   gamewarden --demo foundry search dragon
   gamewarden --demo foundry actor Verrax
+  gamewarden --demo xiv player context
   gamewarden --demo call search_actors '{\"creatureType\": \"dragon\"}' --json
 
 For your own world, set FOUNDRY_URL, FOUNDRY_USERNAME and FOUNDRY_PASSWORD.";
@@ -46,11 +51,12 @@ pub fn group(name: &'static str, about: &'static str) -> Command {
 fn with_operations(game: Command) -> Command {
     let tools =
         CATALOGUE.definitions().filter(|(toolset, it)| toolset.name == game.get_name() && !it.spec.is_resource());
-    let commands: Vec<_> = tools.map(|(_, definition)| arguments::command(definition)).collect();
-    game.subcommands(commands)
+    let definitions: Vec<_> = tools.map(|(_, definition)| definition).collect();
+    let game = if game.get_name() == gamewarden_xiv::TOOLSET { game.subcommand(supervise::command()) } else { game };
+    game.subcommands(arguments::commands(&definitions, 0))
 }
 
-fn global_flags() -> [Arg; 7] {
+fn global_flags() -> [Arg; 8] {
     let switch =
         |name: &'static str, help: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
     let valued = |name: &'static str, value: &'static str, help: &'static str| {
@@ -59,9 +65,11 @@ fn global_flags() -> [Arg; 7] {
     let toolsets = PossibleValuesParser::new(CATALOGUE.toolsets().iter().map(|toolset| toolset.name));
     [
         switch("json", "Print JSON, for scripts"),
-        switch("demo", "Use the built-in sample world"),
+        switch("demo", "Use the built-in sample world and character"),
         valued("world", "FOLDER", "Read a Foundry world from its folder, with no server").conflicts_with("demo"),
         valued("as-user", "NAME", "Show only what this Foundry user may see (needs a game master's login)"),
+        valued("instance", "WHO", "Of several FFXIV clients, the one with this character or process id")
+            .value_parser(NonEmptyStringValueParser::new()),
         switch("read-only", "Offer nothing that changes a game"),
         valued("toolsets", "A,B", "Offer these toolsets, configured or not")
             .value_delimiter(',')

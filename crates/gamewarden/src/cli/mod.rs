@@ -11,6 +11,7 @@ mod output;
 mod policy;
 mod providers;
 mod serve;
+mod supervise;
 
 use std::process::ExitCode;
 

@@ -5,6 +5,7 @@ use gamewarden_engine::{Scope, jobs, providers};
 use gamewarden_foundry::{self as foundry, Settings, Source};
 use gamewarden_link::Home;
 use gamewarden_op::{Code, Error, Result, secret};
+use gamewarden_xiv as xiv;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
@@ -36,16 +37,19 @@ impl<'a> Options<'a> {
 
     pub fn profile(&self, front_end: FrontEnd) -> Profile {
         let foundry = self.foundry();
+        let xiv = xiv::Settings {
+            demo: self.flags.get_flag("demo"),
+            instance: self.flags.get_one::<String>("instance").cloned(),
+        };
         let is_configured = !foundry.as_ref().is_err_and(|error| error.code == Code::NotConfigured);
         let toolsets = match (self.flags.get_many::<String>("toolsets"), front_end) {
             (Some(chosen), _) => chosen.cloned().collect(),
             (None, FrontEnd::Terminal) => CATALOGUE.toolsets().iter().map(|toolset| toolset.name.into()).collect(),
-            (None, _) => is_configured
-                .then_some(foundry::TOOLSET)
-                .into_iter()
-                .chain([jobs::TOOLSET, providers::TOOLSET])
-                .map(Into::into)
-                .collect(),
+            (None, _) => {
+                let has_xiv = xiv.demo || xiv.instance.is_some() || xiv::Games::were_ever_attached(self.home.path());
+                let games = [(foundry::TOOLSET, is_configured), (xiv::TOOLSET, has_xiv)].into_iter().filter(|it| it.1);
+                games.map(|it| it.0).chain([jobs::TOOLSET, providers::TOOLSET]).map(Into::into).collect()
+            }
         };
         let enabled = Vec::from_iter(self.config.enables_foundry_writes().then(|| foundry::WRITES.into()));
         let frozen = Vec::from_iter(
@@ -53,7 +57,7 @@ impl<'a> Options<'a> {
         );
         let scope = Scope { toolsets, frozen, read_only: self.flags.get_flag("read-only"), enabled, provider: None };
         let session = if front_end == FrontEnd::Stdio { secret::random::<16>() } else { String::new() };
-        Profile { front_end, session, scope, foundry, desktop: Desktop::of_this_process() }
+        Profile { front_end, session, scope, foundry, xiv, desktop: Desktop::of_this_process() }
     }
 
     pub fn terminal(&self) -> Remote {

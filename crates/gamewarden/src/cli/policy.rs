@@ -46,7 +46,10 @@ pub fn run(options: &Options<'_>, output: Output, word: &str, flags: &ArgMatches
     if word == "explain" {
         let mut explanation = json!(file.current().explain(&CATALOGUE, &scope, &argument("tool"))?);
         if !output.json {
-            explanation.as_object_mut().iter_mut().for_each(|fields| _ = fields.shift_remove("title"));
+            explanation
+                .as_object_mut()
+                .iter_mut()
+                .for_each(|fields| fields.retain(|key, _| key != "title" && key != "toolset"));
         }
         return output.value(&explanation);
     }

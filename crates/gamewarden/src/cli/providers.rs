@@ -130,6 +130,7 @@ fn describe(card: &Card) -> String {
     let facts = [
         ("It says", Some(json!(card.description).to_string()).filter(|_| !card.description.is_empty())),
         ("Version", Some(json!(card.version).to_string()).filter(|_| !card.version.is_empty())),
+        ("Acts in", card.game.clone()),
         ("Suspended", card.suspension.clone()),
         ("Its jobs reach Foundry", card.login.clone()),
         ("Fingerprint", Some(card.fingerprint.clone())),

@@ -5,12 +5,12 @@ use std::{sync::Arc, time::Duration};
 use clap::{Arg, ArgMatches, Command, value_parser};
 use gamewarden_link::protocol::operator;
 use gamewarden_mcp::Identity;
-use gamewarden_op::{Lost, Progress, ProgressSink, Result};
+use gamewarden_op::{Code, Lost, Progress, ProgressSink, Result};
 use serde_json::json;
 
 use super::{grammar::group, options::Options, output::Output};
 use crate::{
-    CATALOGUE, VERSION,
+    VERSION,
     hub::{DEFAULT_PORT, HttpSettings, Remote, TOKEN_FILE},
     profile::{FrontEnd, Profile},
 };
@@ -74,10 +74,10 @@ pub fn http_settings(options: &Options<'_>, flags: &ArgMatches) -> Result<HttpSe
 }
 
 fn identity(options: &Options<'_>, profile: &Profile) -> Identity {
-    let offered =
-        CATALOGUE.toolsets().iter().filter(|toolset| profile.scope.toolsets.iter().any(|on| on == toolset.name));
-    let mut instructions: Vec<String> = offered.map(|toolset| toolset.instructions.into()).collect();
-    if let Err(error) = &profile.foundry {
+    let mut instructions = profile.instructions();
+    // Someone who plays only FFXIV has no Foundry to hear of.
+    let has_other_game = profile.scope.toolsets.iter().any(|it| it == gamewarden_xiv::TOOLSET);
+    if let Some(error) = profile.foundry.as_ref().err().filter(|it| it.code != Code::NotConfigured || !has_other_game) {
         tracing::warn!("{}", error.to_string().replace('\n', " "));
         instructions.push(error.to_string());
     }

@@ -3,8 +3,13 @@
 use std::{path::PathBuf, sync::Arc};
 
 use futures_util::future::BoxFuture;
-use gamewarden_dashboard::{Dashboard, Game, Host};
-use gamewarden_engine::{Caller, Engine, Identity, Scope, activity::Filter, files, providers::Loan};
+use gamewarden_dashboard::{Dashboard, Game, Host, Place};
+use gamewarden_engine::{
+    Caller, Engine, Identity, Scope,
+    activity::Filter,
+    files, jobs,
+    providers::{self, Loan},
+};
 use gamewarden_foundry::{Connection, Login, Settings, Table};
 use gamewarden_link::Home;
 use gamewarden_op::{Code, Error, Request, Result};
@@ -12,10 +17,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::{HttpSettings, state::Hub};
-use crate::{
-    desktop::Desktop,
-    profile::{FrontEnd, Profile},
-};
+use crate::profile::{FrontEnd, Profile};
 
 pub struct Console {
     pub dashboard: Dashboard,
@@ -84,7 +86,21 @@ impl Console {
         self.opened.lock().as_ref().filter(|it| !it.lacks_password)?.settings.profile.foundry.clone().ok()
     }
 
-    fn settings(&self) -> Result<HttpSettings> {
+    /// A game's window serves that game, and knows no other login.
+    fn settings(&self, place: Place) -> Result<HttpSettings> {
+        if let Place::Game(port) = place {
+            let toolsets = [gamewarden_xiv::TOOLSET, jobs::TOOLSET, providers::TOOLSET].map(Into::into).into();
+            let profile =
+                Profile { scope: Scope { toolsets, ..Scope::default() }, ..Profile::without_games(FrontEnd::Http) };
+            let (name, version, instructions) =
+                ("gamewarden".into(), crate::VERSION.into(), profile.instructions().join("\n\n"));
+            return Ok(HttpSettings {
+                profile,
+                identity: gamewarden_mcp::Identity { name, version, instructions },
+                port,
+                token: None,
+            });
+        }
         let opened = self.opened.lock().clone().filter(|it| !it.lacks_password && !it.lacks_token);
         opened.map(|opened| opened.settings).ok_or_else(|| {
             Error::new(
@@ -109,6 +125,7 @@ impl Host for Hub {
 
     fn games(&self) -> Vec<Game> {
         let mut games: Vec<_> = self.foundry.connections().into_iter().map(foundry_health).collect();
+        games.extend(self.xiv.health().into_iter().map(xiv_health));
         let mistake = self.console.opened.lock().as_ref().and_then(|it| it.settings.profile.foundry.clone().err());
         games.extend(mistake.filter(|error| error.code != Code::NotConfigured).map(|error| Game {
             game: FOUNDRY,
@@ -138,35 +155,33 @@ impl Host for Hub {
                 session: String::new(),
                 secrets: foundry.secrets().map(Into::into).collect(),
             };
-            let (front_end, session, desktop) = (FrontEnd::Terminal, String::new(), Desktop::default());
-            let caller = Caller {
-                is_person: true,
-                ..self.caller(Profile { front_end, session, scope, foundry: Ok(foundry), desktop }, identity)
-            };
+            let profile = Profile { scope, foundry: Ok(foundry), ..Profile::without_games(FrontEnd::Terminal) };
+            let caller = Caller { is_person: true, ..self.caller(profile, identity) };
             let request = Request::new("undo", [("activityId".into(), entry.into())].into_iter().collect());
             self.engine.call(&Arc::new(caller), request, None).await.map(drop)
         })
     }
 
-    fn loan(&self, provider: &str) -> Result<Loan> {
-        Hub::loan(self, provider, || Ok(self.console.settings()?.profile))
+    fn loan(&self, provider: &str, place: Place) -> Result<Loan> {
+        let flags = if place == Place::Dashboard { self.scope() } else { self.console.settings(place)?.profile.scope };
+        Hub::loan(self, provider, &flags, || Ok(self.console.settings(place)?.profile))
     }
 
     fn endpoint(&self) -> Option<String> {
         self.http.endpoint()
     }
 
-    fn set_http(&self, on: bool) -> Result<()> {
+    fn set_http(&self, on: bool, place: Place) -> Result<()> {
         if on {
-            self.http.start(self, self.console.settings()?).map(drop)?
+            self.http.start(self, self.console.settings(place)?).map(drop)?
         } else {
             self.http.stop()
         }
         Ok(())
     }
 
-    fn http_token(&self) -> Result<String> {
-        self.http.token_in_use().map_or_else(|| self.http.token(self.console.settings()?.token.as_ref()), Ok)
+    fn http_token(&self, place: Place) -> Result<String> {
+        self.http.token_in_use().map_or_else(|| self.http.token(self.console.settings(place)?.token.as_ref()), Ok)
     }
 }
 
@@ -177,4 +192,17 @@ fn foundry_health(connection: Connection) -> Game {
     let facts = [("Address", Some(address.clone())), ("User", user), ("Loaded", loaded_at)];
     let facts = facts.into_iter().filter_map(|(label, value)| Some((label, value?))).collect();
     Game { game: FOUNDRY, status, title: world.unwrap_or(address), facts, problem }
+}
+
+fn xiv_health(gamewarden_xiv::Health { instance, status, connected, plugin_version }: gamewarden_xiv::Health) -> Game {
+    let facts = [("World", status.world), ("Process", Some(instance)), ("Plugin", Some(plugin_version))];
+    Game {
+        game: "FINAL FANTASY XIV",
+        status: if connected { "live" } else { "connecting" }.into(),
+        title: status.character.unwrap_or("At the title screen".into()),
+        facts: facts.into_iter().filter_map(|(label, value)| Some((label, value?))).collect(),
+        problem: status
+            .stopped
+            .then(|| "Stop is pressed in the game, and nothing acts until it is released there.".into()),
+    }
 }

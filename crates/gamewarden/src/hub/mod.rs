@@ -1,5 +1,6 @@
 //! The hub: one background process for each user, which owns the game connections.
 
+mod backend;
 mod console;
 mod http;
 mod launch;
@@ -37,6 +38,8 @@ pub struct Status {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub http: Option<String>,
     pub foundry: Vec<Connection>,
+    #[serde(default)]
+    pub xiv: Vec<gamewarden_xiv::Health>,
 }
 
 /// When a binary was written, in seconds since 1970.

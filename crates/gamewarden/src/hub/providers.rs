@@ -25,7 +25,7 @@ use crate::{
     profile::{FrontEnd, Profile},
 };
 
-const BETWEEN_ANNOUNCEMENTS: Duration = Duration::from_secs(10);
+const BETWEEN_ANNOUNCEMENTS: Duration = Duration::from_secs(2);
 
 impl Hub {
     pub async fn serve_provider(&self, session: &Session, request: Incoming) -> Result<Box<RawValue>> {
@@ -49,7 +49,8 @@ impl Hub {
             },
             provider::CALL => {
                 session.check_registered()?;
-                let (Invocation { tool, arguments }, caller) = (parse(&request)?, self.provider_caller(&session.name)?);
+                let Invocation { tool, arguments } = parse(&request)?;
+                let caller = self.provider_caller(&session.name, session.instance().map(|id| self.xiv.name_of(id)))?;
                 Ok(self
                     .engine
                     .call(&Arc::new(caller), Request::new(&tool, arguments), Some(request.progress))
@@ -70,29 +71,35 @@ impl Hub {
     }
 
     /// A Foundry login goes only to a provider that has said that it uses Foundry's tools.
-    pub fn loan(&self, provider: &str, lender: impl FnOnce() -> Result<Profile>) -> Result<Loan> {
+    pub fn loan(&self, provider: &str, flags: &Scope, lender: impl FnOnce() -> Result<Profile>) -> Result<Loan> {
+        let xiv = flags.toolsets.iter().filter(|it| *it == gamewarden_xiv::TOOLSET).cloned().collect();
+        let plain =
+            Loan { scope: Scope { toolsets: xiv, read_only: flags.read_only, ..Scope::default() }, ..Loan::default() };
         let policy = self.engine.policy.current();
         let uses =
             policy.providers.find(&provider.trim().to_lowercase()).map(|it| it.record.registration.uses.as_slice());
         let is_foundrys =
             |tool: &String| CATALOGUE.find(tool).is_ok_and(|(toolset, _)| toolset.name == foundry::TOOLSET);
         if !uses.is_ok_and(|uses| uses.iter().any(is_foundrys)) {
-            return Ok(Loan::default());
+            return Ok(plain);
         }
         let profile = Profile { front_end: FrontEnd::Provider, ..lender()? };
         if profile.foundry.is_err() {
-            return Ok(Loan::default());
+            return Ok(plain);
         }
-        let scope = Scope { toolsets: vec![foundry::TOOLSET.into()], ..profile.scope.clone() };
+        let scope =
+            Scope { toolsets: [plain.scope.toolsets, vec![foundry::TOOLSET.into()]].concat(), ..profile.scope.clone() };
         let login = profile.identity().name.split_once(", ").map(|(_, login)| login.into());
         Ok(Loan { scope, recipe: recipe::write(&profile), login })
     }
 
-    pub fn provider_caller(&self, name: &str) -> Result<Caller> {
+    /// One that runs inside a game client reaches that `instance` alone.
+    pub fn provider_caller(&self, name: &str, instance: Option<String>) -> Result<Caller> {
         let policy = self.engine.policy.current();
         let record = &policy.providers.find(name)?.record;
         let desktop = self.attendance.lock().desktop.clone();
-        let bare = Profile { scope: record.scope(), desktop, ..Profile::without_games(FrontEnd::Provider) };
+        let xiv = gamewarden_xiv::Settings { demo: false, instance };
+        let bare = Profile { scope: record.scope(), xiv, desktop, ..Profile::without_games(FrontEnd::Provider) };
         let foundry = self.revive(&record.loan.recipe).map(|lent| lent.foundry).unwrap_or_else(|| {
             Err(Error::new(
                 Code::NotConfigured,

@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use gamewarden_link::{Address, Home, HubLock, Listener};
+use gamewarden_link::{Address, Home, HubLock, Listener, Loopback};
 use gamewarden_op::{Error, Result};
 
 use super::{state::Hub, visitor::Visitor};
@@ -22,7 +22,7 @@ pub async fn run(home: Home, pipe: Option<&str>, idle: Duration, patience: Optio
     let opened = open(&home, pipe).await;
     let report = opened.as_ref().map(|(.., address)| address);
     _ = writeln!(std::io::stdout(), "{}", serde_json::to_string(&report).unwrap_or_default());
-    let (lock, listener, address) = opened?;
+    let (lock, listener, loopback, address) = opened?;
     tracing::info!("hub {VERSION} started as process {}", address.pid);
 
     let hub = Hub::new(&home, address, patience);
@@ -32,10 +32,14 @@ pub async fn run(home: Home, pipe: Option<&str>, idle: Duration, patience: Optio
         tokio::select! {
             accepted = listener.accept() => match accepted {
                 Ok(stream) => drop(tokio::spawn(Visitor::receive(hub.clone(), stream))),
-                Err(error) => {
-                    tracing::warn!("refused a connection: {error}");
-                    tokio::time::sleep(Duration::from_millis(100)).await;
+                Err(error) => refuse(error).await,
+            },
+            accepted = loopback.accept() => match accepted {
+                Ok(proving) => {
+                    let hub = hub.clone();
+                    tokio::spawn(async move { Visitor::receive(hub, proving.await?).await; Some(()) });
                 }
+                Err(error) => refuse(error).await,
             },
             _ = rounds.tick() => {
                 let is_watched = hub.engine.is_watched();
@@ -43,7 +47,7 @@ pub async fn run(home: Home, pipe: Option<&str>, idle: Duration, patience: Optio
                 hub.engine.wake_jobs();
                 hub.sweep(idle);
                 let can_be_found = || Address::find(&home).is_some_and(|found| found.pid == hub.address.pid);
-                let is_needed = is_watched || hub.is_needed() || hub.engine.providers.connected() > 0;
+                let is_needed = is_watched || hub.is_needed() || hub.engine.providers.connected() > 0 || !hub.xiv.health().is_empty();
                 let mut attendance = hub.attendance.lock();
                 if is_needed {
                     attendance.last_needed = Instant::now();
@@ -58,7 +62,7 @@ pub async fn run(home: Home, pipe: Option<&str>, idle: Duration, patience: Optio
     if Address::find(&home).is_some_and(|found| found.pid == hub.address.pid) {
         lock.withdraw();
     }
-    drop(listener);
+    drop((listener, loopback));
     hub.http.stop();
     hub.engine.close().await;
     tokio::time::sleep(FAREWELL).await;
@@ -68,14 +72,29 @@ pub async fn run(home: Home, pipe: Option<&str>, idle: Duration, patience: Optio
     Ok(())
 }
 
-async fn open(home: &Home, pipe: Option<&str>) -> Result<(HubLock, Listener, Address)> {
+async fn refuse(error: std::io::Error) {
+    tracing::warn!("refused a connection: {error}");
+    tokio::time::sleep(Duration::from_millis(100)).await;
+}
+
+async fn open(home: &Home, pipe: Option<&str>) -> Result<(HubLock, Listener, Loopback, Address)> {
     let lock = HubLock::acquire(home).await?;
     let listener = Listener::bind(home, pipe).map_err(|error| {
         Error::failed(format!("The hub cannot open its socket: {error}."))
             .hint("Choose another name or place with --pipe.")
     })?;
+    let loopback = Loopback::bind().await.map_err(|error| {
+        Error::failed(format!("The hub cannot listen on 127.0.0.1: {error}."))
+            .hint("Check that the loopback interface is up.")
+    })?;
     let built = std::env::current_exe().map_or(0, |program| super::built(&program));
-    let address = Address { pid: std::process::id(), socket: listener.name().into(), version: VERSION.into(), built };
+    let address = Address {
+        pid: std::process::id(),
+        socket: listener.name().into(),
+        version: VERSION.into(),
+        built,
+        loopback: Some(loopback.door.clone()),
+    };
     lock.publish(&address)?;
-    Ok((lock, listener, address))
+    Ok((lock, listener, loopback, address))
 }

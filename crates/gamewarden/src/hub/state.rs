@@ -10,6 +10,7 @@ use gamewarden_engine::{Caller, Engine, Identity, Seat};
 use gamewarden_foundry::{Sessions, Settings};
 use gamewarden_link::{Address, Home};
 use gamewarden_op::Services;
+use gamewarden_xiv::Games;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
@@ -23,6 +24,7 @@ use crate::{
 pub struct Hub {
     pub engine: Arc<Engine>,
     pub foundry: Sessions,
+    pub xiv: Arc<Games>,
     pub http: Http,
     pub console: Console,
     pub stop: Notify,
@@ -48,6 +50,7 @@ impl Hub {
         let hub = Arc::new(Self {
             engine: Arc::new(engine),
             foundry: Sessions::new(home.file("cache")),
+            xiv: Games::new(home.path()),
             http: Http::new(home),
             console: Console::new(home),
             stop: Notify::new(),
@@ -67,7 +70,7 @@ impl Hub {
             let profile = hub.revive(recipe)?;
             let identity = profile.identity();
             match &profile.scope.provider {
-                Some(name) => hub.provider_caller(name).ok(),
+                Some(name) => hub.provider_caller(name, profile.xiv.instance.clone()).ok(),
                 None => Some(hub.caller(profile, identity)),
             }
         }));
@@ -96,13 +99,15 @@ impl Hub {
     /// Logs out of what nobody has used for `idle`, and forgets its secrets.
     pub fn sweep(&self, idle: Duration) {
         self.foundry.sweep(idle);
+        self.xiv.sweep();
         self.logins.lock().retain(|_, settings| self.foundry.holds(&settings.source));
     }
 
     pub fn caller(&self, profile: Profile, identity: Identity) -> Caller {
         let recipe = recipe::write(&profile);
-        let Profile { front_end, scope, foundry, desktop, .. } = profile;
-        let mut services = Services::default();
+        let Profile { front_end, scope, foundry, xiv, desktop, .. } = profile;
+        let (mut services, aim) = (Services::default(), self.xiv.aim(xiv));
+        services.add(Ok(aim.clone()));
         let places = Vec::from_iter(foundry.iter().map(|it| (gamewarden_foundry::TOOLSET, it.source.address().into())));
         let (has_no_login, mut table) = (foundry.is_err(), None);
         if scope.toolsets.iter().any(|name| name == gamewarden_foundry::TOOLSET) {
@@ -123,6 +128,10 @@ impl Hub {
                 None => Box::pin(std::future::ready(has_no_login)),
             }),
             places,
+            client_meant: Box::new(move || {
+                let aim = aim.clone();
+                Box::pin(async move { aim.client().await })
+            }),
             alert: Box::new(move |title| desktop.alert(title)),
         }
     }
@@ -147,6 +156,7 @@ impl Hub {
             providers: self.engine.providers.connected(),
             http: self.http.endpoint(),
             foundry: self.foundry.connections(),
+            xiv: self.xiv.health(),
         }
     }
 }

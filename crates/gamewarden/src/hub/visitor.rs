@@ -11,14 +11,14 @@ use gamewarden_engine::{
 };
 use gamewarden_link::{
     Asker, Connection, Handler, Incoming,
-    protocol::{self, Answer, Attach, Stop, operator},
+    protocol::{self, Answer, Attach, Stop, backend, operator},
     reply,
 };
 use gamewarden_op::{Error, Progress, ProgressSink, Result, Service, provider};
 use serde_json::value::RawValue;
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use super::{HttpSettings, http::Lease, state::Hub};
+use super::{HttpSettings, backend::Plugin, http::Lease, state::Hub};
 use crate::{
     VERSION,
     profile::{FrontEnd, Profile},
@@ -34,6 +34,7 @@ pub struct Visitor {
 enum Role {
     Client(Seat, FrontEnd),
     Provider(Session),
+    Plugin(Plugin),
 }
 
 impl Visitor {
@@ -99,7 +100,7 @@ impl Visitor {
             operator::PROVIDERS => reply(&engine.provider_cards()),
             operator::RULE => {
                 let (ruling, profile): (Ruling, Profile) = request.parse()?;
-                let loan = hub.loan(&ruling.name, || Ok(profile))?;
+                let loan = hub.loan(&ruling.name, &profile.scope.clone(), || Ok(profile))?;
                 reply(&engine.rule_on_provider(ruling, loan, "a terminal").await?)
             }
             operator::DASHBOARD => reply(&hub.console.open(hub, request.parse()?).await?),
@@ -131,6 +132,10 @@ impl Handler for Visitor {
         match request.method.as_str() {
             _ if let Some(Role::Provider(session)) = self.role.get() => {
                 Box::pin(self.hub.serve_provider(session, request)).await
+            }
+            _ if let Some(Role::Plugin(plugin)) = self.role.get() => Box::pin(plugin.serve(&self.hub, request)).await,
+            backend::HELLO if self.role.get().is_none() => {
+                reply(&self.assume(Role::Plugin(Plugin::greet(&self.hub, &request, self.asker.clone())?))?)
             }
             provider::HELLO => reply(&self.assume(Role::Provider(Session::open(
                 &self.hub.engine,

@@ -123,7 +123,6 @@ fn no_provider_poses_as_another_or_as_a_person() {
 
     user.run(&["policy", "set", "poke", "allow", "--json"]).json();
     user.run(&["providers", "forget", "acme", "--json"]).json();
-    wire.refusal("provider.status", Value::Null, "forget");
     let mut heir = Wire::to(&user);
     heir.ask("provider.hello", hello("acme", 'x')).unwrap();
     let status = heir.ask(REGISTER, offer()).unwrap();
@@ -165,6 +164,7 @@ fn answers_and_errors_are_bounded_and_labelled() {
         ("result", json!({"value": deep}), "nested"),
         ("result", json!({"greeting": "hi"}), "is not"),
         ("result", json!({"value": 1, "images": [{"mimeType": "text/html", "data": ""}]}), "PNG"),
+        ("error", json!({"code": 1.5, "message": "boom", "data": "a trace"}), "says: boom"),
         ("error", posing, "The provider acme says: x x"),
     ] {
         let result = answer(field, content);

@@ -27,6 +27,8 @@ const READ: Spec = Spec { capability: "jobs.read", ..Spec::READ };
 const CONTROL: Spec =
     Spec { capability: "jobs.control", effect: Effect::Indirect, positional: Some("id"), ..Spec::READ };
 
+pub const START: Spec = <start_job::StartJob as gamewarden_op::Operation>::SPEC;
+
 pub fn toolset() -> Toolset {
     Toolset {
         name: TOOLSET,

@@ -6,8 +6,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
 
-use super::Inside;
-
 const LONGEST: Duration = Duration::from_secs(604_800);
 const LONGEST_CALL: Duration = Duration::from_secs(40);
 /// A timer stands still while the machine sleeps, so a wait for a time looks at the clock this often.
@@ -53,7 +51,7 @@ impl Operation for Wait {
         if length > LONGEST {
             return Err(Error::invalid("`until` is over a week away.").hint("Check the date."));
         }
-        if length > LONGEST_CALL && !cx.service::<Inside>()?.is_step {
+        if length > LONGEST_CALL && !cx.is_step {
             return Err(Error::invalid("A direct call waits at most 40 s.").hint("Make it a step of start_job."));
         }
         let started = Instant::now();

@@ -62,7 +62,7 @@ impl Operation for ListProviderTools {
             name: tool.name().into(),
             description: tool.spec().description.into(),
             acts: tool.spec().effect == Effect::Write,
-            running: seat.engine.providers.line(&tool.provider).is_some(),
+            running: seat.engine.providers.is_running(&tool.provider),
             input_schema: tool.offer.input_schema.clone(),
         });
         let providers_awaiting_consent = policy.providers.all().filter(|it| it.standing.needs_review()).count();
