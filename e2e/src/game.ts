@@ -18,6 +18,7 @@ export interface Window {
   jobs: { id: string; name: string; state: string; progress: string }[];
   activity: Record<string, { tool: string; kind: string; decision: string }[]>;
   isStandingDown: boolean;
+  isServing: boolean;
   guests: {
     name: string;
     state: string;
@@ -53,8 +54,10 @@ export class Game {
   window = () => this.tell<Window>("window");
 
   async load(...plugins: string[]): Promise<void> {
-    for (const plugin of plugins) await this.tell("load", plugin);
-    if (plugins.includes("Gamewarden")) await this.shows((window) => window.connected);
+    for (const plugin of plugins) {
+      await this.tell("load", plugin);
+      if (plugin === "Gamewarden") await this.shows((window) => window.connected && window.isServing);
+    }
   }
 
   async shows(holds: (window: Window) => unknown): Promise<Window> {

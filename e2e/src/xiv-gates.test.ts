@@ -227,6 +227,7 @@ test("the gates", async (t) => {
     await game.tell("unload", "XivMcp");
     await game.does(/^ready$/);
     await game.tell("reload", "Gamewarden");
+    await game.shows((window) => window.isServing);
     assert.deepEqual([await gate("ApiVersion"), await game.done()], [2, ["disposing", "ready"]]);
   });
 });

@@ -109,6 +109,15 @@ test("the stop button ends a walk that is still being planned, and holds through
   assert.deepEqual(await game.done(), ["walk 18 -24", "cancel cast", "use Action 3 E0000000 None"]);
 });
 
+test("unloading the plugin ends a walk that is still being planned", async (t) => {
+  const { game, ai } = await play(t, ALL_ON, "vnavmesh");
+  await game.set({ speed: 0.05 });
+  await ai.gets("move_to_entity", { "game-object-id": "Summoning Bell" });
+  await game.tell("unload", "Gamewarden");
+  await sleep(600);
+  assert.ok((await game.tell<number>("get", "state/player/position/x")) < 0.1);
+});
+
 test("an assistant starts before the game, and outlives a reload in mid-call and a killed hub", async (t) => {
   const user = new User();
   user.setPolicy(ALL_ON);

@@ -108,6 +108,9 @@ test("Hello MCP", async (t) => {
   await game.shows((window) => window.activity.hellomcp?.some((it) => it.tool === "navigate_to"));
 
   await game.tell("reload", "Gamewarden");
+  await game.shows((window) => window.isServing);
+  await command("status", /State: enabled/);
+  await command("jobs", /completed/);
   await game.shows((window) => window.guests[0]?.canRun);
   await ai.gets("hellomcp_greet");
   await game.set({ "state/player": null });
@@ -144,7 +147,9 @@ test("navigate_to", async (t) => {
     { arrived: false, reason: /Nothing around/ },
   );
   await ai.fails("navigate_to", { destination: "npc" }, /`name` goes with/);
-  await game.set({ blockedAt: 12 });
+  await game.set({ "state/conditions": ["InCombat"] });
+  await ai.gets("navigate_to", { destination: "summoning_bell" }, { arrived: false, reason: /busy: InCombat/ });
+  await game.set({ blockedAt: 12, "state/conditions": [] });
   await ai.gets("navigate_to", { destination: "summoning_bell" }, { arrived: false, reason: /blocked/ });
 
   await game.set({ ...OUTSIDE, blockedAt: null, objects: [BELL], speed: 0.02 });

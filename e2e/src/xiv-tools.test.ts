@@ -261,7 +261,7 @@ test("each tool's success and main failures", async (t) => {
     await ai.fails("move_to_entity", { "game-object-id": DUMMY }, /pathfind_start_failed/);
     await game.set({ refuses: false, noMesh: true });
     await ai.fails("move_to_entity", { "game-object-id": DUMMY }, /vnavmesh_not_ready/);
-    await game.set({ noMesh: false, trips: { Aftcastle: {} } });
+    await game.set({ noMesh: false, trips: { Aftcastle: { "state/player/position/z": 500 } } });
     await ai.gets("move_to_nearby_interactable", { "name-contains": "market" }, { destination: { x: 6, z: 3 } });
     await eventually(async () => (await game.tell("get", "state/player/position/x")) === 6);
     await ai.gets("move_to_entity", { "game-object-id": "Summoning Bell" }, { targetName: "Summoning Bell" });

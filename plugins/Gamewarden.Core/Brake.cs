@@ -11,15 +11,19 @@ public sealed class Brake(Game game, Settings settings, Action changed)
 
     private CancellationTokenSource pressed = new();
     private long? lastAct;
-    private int haltingFrames;
+    private volatile int haltingFrames;
+    private volatile bool isClosing;
     private volatile bool isHaltDue;
 
-    /// <summary>Raised on the framework thread when an order of the hub is about to act.</summary>
+    /// <summary>Raised on the framework thread before an order of the hub that could move the character or cost something.</summary>
     public event Action? Acting;
 
     public bool IsPressed => settings.IsStopped;
 
     public bool HasActed => lastAct is not null;
+
+    /// <summary>Another plugin's tool that is moving the character.</summary>
+    public string? Mover { get; set; }
 
     /// <summary>Cancelled by the next press.</summary>
     public CancellationToken Pressing => pressed.Token;
@@ -43,9 +47,22 @@ public sealed class Brake(Game game, Settings settings, Action changed)
         }
     }
 
+    /// <summary>A walk that is still being planned would start after we have gone, so frames must go on until this ends.</summary>
+    public async Task CloseAsync()
+    {
+        (isClosing, haltingFrames) = (true, HasActed ? FramesOfDoubt : 0);
+        for (var waits = 0; haltingFrames > 0 && waits < 250; waits++)
+        {
+            await Task.Delay(20);
+        }
+    }
+
     public void NoteAct()
     {
-        Check();
+        if (isClosing)
+        {
+            throw new Refusal("unreachable", "The plugin is unloading, so nothing was done.", "Try again once it is back.");
+        }
         (lastAct, haltingFrames) = (Environment.TickCount64, 0);
         Acting?.Invoke();
     }
@@ -63,8 +80,9 @@ public sealed class Brake(Game game, Settings settings, Action changed)
         if (isHaltDue)
         {
             isHaltDue = false;
+            var isTravelling = Try("Lifestream.IsBusy") == "true";
             Halt();
-            if (Environment.TickCount64 - lastAct < CastMilliseconds)
+            if (isTravelling || Environment.TickCount64 - lastAct < CastMilliseconds)
             {
                 game.Hands.CancelCast();
             }

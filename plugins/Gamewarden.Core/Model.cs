@@ -77,7 +77,7 @@ public sealed record MenuEntry(int Index, string Label);
 
 public sealed record InputOrder(string Addon, string Kind, int Id, bool Auxiliary, string State);
 
-public sealed record EventOrder(string Addon, string Kind, int? Param, int? CollisionIndex, uint? NodeId);
+public sealed record EventOrder(string Addon, string Kind, int? Param, int? CollisionIndex, uint? NodeId, uint[] Within);
 
 public sealed record PluginInfo(string InternalName, string Name, string Version, bool IsLoaded, bool IsDev)
 {

@@ -46,20 +46,21 @@ public sealed class Primitives(Game game, Frames frames, Brake brake, Lookout lo
             "plugins" => Read(game.Plugins.List),
             "packages" => Await(Task.Run(() => game.Plugins.PackagesAsync(it.As<PluginOrder>()))),
 
-            "setTarget" when it.Get<Id>("id") is var id => Do(() => hands.SetTarget(id)),
+            "setTarget" when it.Get<Id>("id") is var id => Show(() => hands.SetTarget(id)),
             "interact" when it.Get<bool>("needsSight") is var needsSight => Act(() => hands.Interact(needsSight)),
             "useAction" when it.As<ActionOrder>() is var order => Act(() => UseAction(order)),
             "useDutyAction" when (it.Get<int>("index"), it.Get<uint>("id")) is var (index, id) => Act(() => UseDutyAction(index, id)),
-            "teleport" when (it.Get<uint>("id"), it.Get<byte>("subIndex")) is var (id, subIndex) => Act(() => hands.Teleport(id, subIndex)),
+            "teleport" when (it.Get<uint>("id"), it.Get<byte>("subIndex")) is var (id, subIndex) => Move(() => hands.Teleport(id, subIndex)),
             "command" => Act(() => hands.Command(Text())),
-            "setFlag" when (it.As<Flag>(), it.Get<bool>("opensMap")) is var (flag, opens) => Do(() => hands.SetFlag(flag, opens, it.Text("title"))),
-            "tell" => Do(() => hands.Tell(Text())),
+            "setFlag" when (it.As<Flag>(), it.Get<bool>("opensMap")) is var (flag, opens) => Show(() => hands.SetFlag(flag, opens, it.Text("title"))),
+            "tell" => Show(() => hands.Tell(Text())),
             "addonInput" when it.As<InputOrder>() is var order => Act(() => addons.Input(order)),
             "addonEvent" when it.As<EventOrder>() is var order => Do(() => addons.Event(order)),
             "addonCallback" when (it.Get<int[]>("values"), it.Get<bool>("updateState")) is var (values, updates) =>
                 Do(() => addons.Callback(Addon(), values, updates)),
             "selectMenu" when it.As<MenuEntry>() is var entry => Do(() => Select(Addon(), entry)),
             "ipc" when it.Find("offThread")?.GetBoolean() == true => Aside(() => Task.FromResult(Gate(it)())),
+            "ipc" when it.Get<string>("gate").Split('.')[0] is "vnavmesh" or "Lifestream" => Move(Gate(it)),
             "ipc" when Gate(it) is var call => Act(call),
             "managePlugin" => Aside(async () =>
             {
@@ -82,15 +83,22 @@ public sealed class Primitives(Game game, Frames frames, Brake brake, Lookout lo
         Task<object?> Look(Func<object?> work) => frames.RunAsync(work, cancellation);
         Task<object?> Read(Func<object?> work) => Task.Run(work, cancellation);
         Task<object?> Do(Action work) => Act(Nothing(work));
+        Task<object?> Show(Action work) => Act(Nothing(work), isHarmless: true);
+        Task<object?> Move(Func<object?> work) => brake.Mover is { } tool
+            ? throw Refusal.Conflict("already_moving", $"{tool} is moving the character, so nothing was done")
+            : Act(work);
 
-        Task<object?> Act(Func<object?> work)
+        Task<object?> Act(Func<object?> work, bool isHarmless = false)
         {
             var expected = it.Get<Expected>("expect");
             return Look(() =>
             {
                 brake.Check();
                 expected.Check(world.Pulse());
-                brake.NoteAct();
+                if (!isHarmless)
+                {
+                    brake.NoteAct();
+                }
                 return work();
             });
         }

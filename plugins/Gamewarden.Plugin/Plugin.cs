@@ -54,6 +54,10 @@ public sealed class Plugin(IDalamudPluginInterface dalamud) : IAsyncDalamudPlugi
         {
             return;
         }
+        if (!services.Framework.IsFrameworkUnloading)
+        {
+            await agent.Brake.CloseAsync();
+        }
         await services.Framework.RunOnFrameworkThread(() =>
         {
             agent.Close();

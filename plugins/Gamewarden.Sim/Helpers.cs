@@ -30,7 +30,8 @@ internal sealed class Helpers(Scene scene, SimIpc ipc)
     {
         ipc.Gates["Lifestream.IsBusy"] = () => isTravelling;
         ipc.Gates["Lifestream.Abort"] = void () => (isTravelling, trip) = (false, trip + 1);
-        ipc.Gates["Lifestream.AethernetTeleport"] = (string stop) => Travel(stop);
+        // As the real one, it accepts any name.
+        ipc.Gates["Lifestream.AethernetTeleport"] = (string stop) => !isTravelling && (Travel(stop) | true);
         ipc.Gates["Lifestream.EnqueueInnShortcut"] = void (int? _) => Travel("inn");
         ipc.Gates["Lifestream.EnqueuePropertyShortcut"] = void (int type, int? mode) => Travel($"property {type} {mode}".TrimEnd());
         foreach (var gate in new[] { "HasPrivateHouse", "HasFreeCompanyHouse", "HasApartment" })

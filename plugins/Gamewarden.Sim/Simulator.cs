@@ -100,7 +100,7 @@ internal sealed class Simulator
                 var (desk, host) = (Agent.Desk, Agent.Host);
                 var guests = host.Guests.Select(guest => new { guest.Name, guest.State, guest.CanRun, guest.Problem, guest.Card, uses = host.DependenciesOf(guest) }).ToArray();
                 var requests = desk.State?.Desk.Requests.Select(request => new { request.Id, request.Tool, request.Preview, exact = Desk.Exact(request.Arguments) });
-                return new { connected = desk.State is not null, requests, desk.State?.Endpoint, desk.Policy?.Switches, desk.Jobs, desk.Activity, guests, host.IsStandingDown, Agent.LinkProblem };
+                return new { connected = desk.State is not null, requests, desk.State?.Endpoint, desk.Policy?.Switches, desk.Jobs, desk.Activity, guests, host.IsStandingDown, isServing = ipc.Gates.ContainsKey("XivMcp.ApiVersion"), Agent.LinkProblem };
             case "set":
                 scene.SetAll(it[0]);
                 break;
@@ -143,6 +143,10 @@ internal sealed class Simulator
     /// <summary>Loads or unloads a plugin.</summary>
     private async Task RunAsync(string plugin, bool isLoaded)
     {
+        if (plugin == "Gamewarden" && !isLoaded && !isFrozen && agent is { } closing)
+        {
+            await closing.Brake.CloseAsync();
+        }
         if (await OnFrameAsync(() => isLoaded ? Load(plugin) : Unload(plugin)) is Agent closed)
         {
             await closed.DisposeAsync();

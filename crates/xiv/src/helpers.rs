@@ -113,7 +113,9 @@ impl Walk {
 
     pub async fn start(self, game: &Game<'_>) -> Said<Walking> {
         let Object { game_object_id, name, position, .. } = self.object;
-        let destination = floor_under(game, position, 4.0).await?.unwrap_or(position);
+        // The mesh may lie a little above the object's feet, and vnavmesh looks only downwards, through any floor.
+        let floor = floor_under(game, Position { y: position.y + 2.0, ..position }, 4.0).await?;
+        let destination = floor.filter(|it| it.y > position.y - 4.0).unwrap_or(position);
         let route = [argument("vector3", destination), argument(Kind::Bool, self.may_fly)];
         if !VNAVMESH.order::<bool>(game, "SimpleMove.PathfindAndMoveTo", route).await? {
             return Err(refusal(Code::Failed, "pathfind_start_failed", "vnavmesh did not start the walk")

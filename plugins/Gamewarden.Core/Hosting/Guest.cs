@@ -14,6 +14,7 @@ public sealed partial class Guest : IDisposable
     private readonly Desk desk;
     private readonly Channel<bool> changes = Channel.CreateBounded<bool>(new BoundedChannelOptions(1) { FullMode = BoundedChannelFullMode.DropWrite });
     private readonly CancellationTokenSource leaving = new();
+    private readonly SemaphoreSlim hurry = new(0);
     private volatile Connection? hub;
     private volatile Dependency[] dependencies = [];
 
@@ -30,7 +31,7 @@ public sealed partial class Guest : IDisposable
             Changed();
             while (await changes.Reader.ReadAsync(connection.Ended))
             {
-                await Task.Delay(GatheringMilliseconds, connection.Ended);
+                await hurry.WaitAsync(GatheringMilliseconds, connection.Ended);
                 changes.Reader.TryRead(out _);
                 await RegisterAsync(connection);
             }
@@ -60,7 +61,8 @@ public sealed partial class Guest : IDisposable
 
     public Card? Card => desk.Providers.FirstOrDefault(it => it.Name == Name);
     public string State => Accusation is null ? Card?.State ?? "undecided" : "suspended";
-    public bool CanRun => State == "enabled" && hub?.Ended.IsCancellationRequested == false;
+    public bool CanRun => State == "enabled" && IsLinked;
+    private bool IsLinked => hub?.Ended.IsCancellationRequested == false;
 
     public Dependency[] Dependencies
     {
@@ -77,9 +79,17 @@ public sealed partial class Guest : IDisposable
     public string ModeOf(Capability capability) =>
         State != "enabled" ? "deny" : Card?.Capabilities.FirstOrDefault(it => it.Id == capability.Id)?.Mode ?? capability.Default;
 
-    public Task<JsonElement> CallAsync(string tool, object arguments) => hub is { Ended.IsCancellationRequested: false } connection
-        ? connection.AskAsync("provider.call", new { tool, arguments })
-        : throw new Refusal("unreachable", "Gamewarden's hub is starting, so nothing was done.", "Try again in a moment.");
+    public async Task<JsonElement> CallAsync(string tool, object arguments)
+    {
+        // A plugin may start a job in the breath in which it registers.
+        for (var waits = 0; !IsLinked && desk.State is not null && waits < 10; waits++)
+        {
+            _ = hurry.CurrentCount == 0 ? hurry.Release() : 0;
+            await Task.Delay(15).ConfigureAwait(false);
+        }
+        var connection = IsLinked ? hub! : throw new Refusal("unreachable", "Gamewarden's hub is starting, so nothing was done.", "Try again in a moment.");
+        return await connection.AskAsync("provider.call", new { tool, arguments }).ConfigureAwait(false);
+    }
 
     public void Dispose() => leaving.Cancel();
 

@@ -13,6 +13,10 @@ public sealed class GuestCalls(Game game, Frames frames, Brake brake, Desk desk,
     /// <summary>Policy that asks nobody answers well within this.</summary>
     private static readonly TimeSpan Moment = TimeSpan.FromMilliseconds(25);
 
+    private static readonly TimeSpan ForATurn = TimeSpan.FromSeconds(30);
+
+    /// <summary>Plugins written for XIV MCP count on one acting call at a time.</summary>
+    private readonly SemaphoreSlim turn = new(1);
     private readonly ConcurrentDictionary<string, Call> calls = new();
     private readonly ConcurrentDictionary<string, (Call Call, Task<bool> Answer)> approvals = new();
 
@@ -24,8 +28,15 @@ public sealed class GuestCalls(Game game, Frames frames, Brake brake, Desk desk,
         using var stopping = CancellationTokenSource.CreateLinkedTokenSource(request.Cancellation, guest.Left, acts ? brake.Pressing : default);
         calls[id] = call;
         Effects.Watch? watch = null;
+        var hasTurn = false;
         try
         {
+            if (acts)
+            {
+                hasTurn = await turn.WaitAsync(ForATurn, stopping.Token);
+                brake.Mover = !hasTurn ? throw new Refusal("conflict", "Another plugin's tool is still acting, so nothing was done.", "Wait for its end.")
+                    : tool.Capabilities.Contains("move_character") ? tool.Name : null;
+            }
             var reply = await frames.RunAsync(() =>
             {
                 if (acts)
@@ -41,6 +52,11 @@ public sealed class GuestCalls(Game game, Frames frames, Brake brake, Desk desk,
         catch (Exception error)
         {
             call.Outcome.TrySetException(error);
+        }
+        if (hasTurn)
+        {
+            brake.Mover = null;
+            turn.Release();
         }
         calls.TryRemove(id, out _);
         foreach (var stale in approvals.Where(it => it.Value.Call == call))
@@ -157,7 +173,7 @@ public sealed class GuestCalls(Game game, Frames frames, Brake brake, Desk desk,
             return true;
         });
         _ = SuspendAsync(guest, accusation);
-        throw new Refusal(Refusal.OutcomeUnknown, $"It has been suspended. {accusation}");
+        throw new Refusal(Refusal.OutcomeUnknown, $"Gamewarden has suspended it. {accusation}");
     }
 
     private async Task SuspendAsync(Guest guest, string reason)

@@ -31,8 +31,10 @@ public sealed class GuestJobs
     public JsonElement Get(Guest guest, string id) =>
         Fresh(guest, id, async () => (await guest.CallAsync("get_job", new { id = Key(guest, id), log_lines = 0 }).ConfigureAwait(false)).GetProperty("job"));
 
-    public JsonElement List(Guest guest) =>
-        Fresh(guest, "", async () => (await guest.CallAsync("list_jobs", new { limit = 100 }).ConfigureAwait(false)).GetProperty("jobs"));
+    /// <summary>The hub answers only a plugin that is enabled.</summary>
+    public JsonElement List(Guest guest) => guest.State != "enabled"
+        ? lastSeen.GetValueOrDefault((guest.Plugin, ""), JsonElement.Parse("[]"))
+        : Fresh(guest, "", async () => (await guest.CallAsync("list_jobs", new { limit = 100 }).ConfigureAwait(false)).GetProperty("jobs"));
 
     /// <summary>A pause ends only after frames that this thread may be holding up, so silence is no failure.</summary>
     public static void Steer(Guest guest, string tool, string id) => Within(Moment, guest.CallAsync(tool, new { id = Key(guest, id) }));
@@ -57,14 +59,17 @@ public sealed class GuestJobs
         {
             // One that is still unanswered has had its moment.
             var isLate = asking.TryGetValue(key, out var earlier) && !earlier.IsCompleted;
-            if (!isLate && Within(isKnown ? Moment : ToStart, asking[key] = ask()) is { } answer)
+            if (!isLate && Within(isKnown ? Moment : ToStart, asking[key] = KeepAsync()) is { } answer)
             {
-                return lastSeen[key] = answer;
+                return answer;
             }
         }
         catch (Refusal refusal) when (isKnown && refusal.Code is "unreachable" or Refusal.OutcomeUnknown)
         {
         }
         return isKnown ? known : throw new Refusal("failed", "The hub did not answer in time.", "Try again in a moment.");
+
+        // A late answer serves the next call.
+        async Task<JsonElement> KeepAsync() => lastSeen[key] = await ask().ConfigureAwait(false);
     }
 }

@@ -9,6 +9,7 @@ public sealed class Host : IAsyncDisposable
     private const string Prefix = "XivMcp.";
     private const string Original = "XivMcp";
     private const int MostTools = 64;
+    private static readonly TimeSpan ForTheHub = TimeSpan.FromSeconds(5);
 
     private readonly Game game;
     private readonly Home home;
@@ -47,7 +48,13 @@ public sealed class Host : IAsyncDisposable
         game.Plugins.Changed += OnPluginChanged;
         plugins = game.Plugins.List();
         IsStandingDown = game.Ipc.Exists($"{Prefix}ApiVersion");
-        Serve();
+        // The gates could only guess at a plugin's state before the hub has told it.
+        desk.ProvidersChanged += ServeSoon;
+        _ = Task.Delay(ForTheHub, unloading.Token).ContinueWith(_ => ServeSoon(), TaskContinuationOptions.OnlyOnRanToCompletion);
+        if (desk.Policy is not null)
+        {
+            Serve();
+        }
     }
 
     /// <summary>On the framework thread, before disposal.</summary>
@@ -86,8 +93,7 @@ public sealed class Host : IAsyncDisposable
             // Its gates have replaced ours, and removing ours would remove them.
             (IsStandingDown, gates) = (isLoaded, []);
             Array.ForEach([.. guests.Keys], Dismiss);
-            // Clients hear Ready on the framework thread, and this may be another.
-            _ = frames.RunAsync(Serve, unloading.Token);
+            ServeSoon();
         }
     }
 
@@ -102,13 +108,17 @@ public sealed class Host : IAsyncDisposable
     {
         foreach (var guest in guests.Values)
         {
-            if (guest.Card is { NeedsReview: true, Connected: true } card && announced.GetValueOrDefault(guest.Plugin) != card.Fingerprint)
+            if (guest.Card is { NeedsReview: true, Connected: true } card && (card.Tools.Length > 0 || guest.Dependencies.Length > 0)
+                && announced.GetValueOrDefault(guest.Plugin) != card.Fingerprint)
             {
                 announced[guest.Plugin] = card.Fingerprint;
                 ReviewWanted?.Invoke(guest, card);
             }
         }
     }
+
+    /// <summary>Clients hear Ready on the framework thread, and this may be another.</summary>
+    private void ServeSoon() => _ = frames.RunAsync(Serve, unloading.Token);
 
     private bool Serve()
     {
@@ -180,10 +190,15 @@ public sealed class Host : IAsyncDisposable
             return guests.GetOrAdd(plugin, _ =>
             {
                 var title = game.Plugins.List().FirstOrDefault(it => it.InternalName == plugin)?.Name ?? plugin;
-                return new(plugin, title, game.InstanceId, home, desk, calls.InvokeAsync);
+                return new(plugin, title, game.InstanceId, home, desk, InvokeAsync);
             });
         }
     }
+
+    /// <summary>Dalamud says nothing of a plugin that has thrown while it loaded or unloaded.</summary>
+    private Task<object?> InvokeAsync(Guest guest, Request request) => game.Plugins.List().Any(it => it.InternalName == guest.Plugin && it.IsLoaded)
+        ? calls.InvokeAsync(guest, request)
+        : throw new Refusal("unreachable", "The plugin is not loaded, so nothing was done.", "Look at it in /xlplugins.");
 
     private static object Changed(Guest guest, object reply)
     {

@@ -24,16 +24,13 @@ internal static unsafe partial class AddonEvents
         }
         var type = order.Kind == "focus" ? AtkEventType.FocusStart : Enum.Parse<AtkEventType>(order.Kind, ignoreCase: true);
         var isForRow = type is AtkEventType.ListItemClick or AtkEventType.ListButtonPress;
-        List<(nint Node, nint Event)> found = [];
-        foreach (var node in nodes)
+        var isInput = type is AtkEventType.InputReceived or AtkEventType.InputNavigation;
+        var param = isForRow || isInput ? null : order.Param;
+        var found = Listeners(nodes, type, param);
+        // A button's events are on its component, and not on the collision node inside it.
+        if (found.Count == 0 && order.CollisionIndex is not null)
         {
-            for (var it = ((AtkResNode*)node)->AtkEventManager.Event; it is not null; it = it->NextEvent)
-            {
-                if (it->State.EventType == type && it->Listener is not null && (isForRow || order.Param is null || order.Param == it->Param))
-                {
-                    found.Add((node, (nint)it));
-                }
-            }
+            found = Listeners([ComponentAround((AtkResNode*)nodes[0])], type, param);
         }
         if (found.DistinctBy(it => it.Node).Count() != 1)
         {
@@ -51,7 +48,43 @@ internal static unsafe partial class AddonEvents
         {
             (data.MouseData.PosX, data.MouseData.PosY) = ((short)middle.X, (short)middle.Y);
         }
+        if (isInput)
+        {
+            data.InputData.InputId = order.Param ?? throw Refusal.Invalid("`event-param` must be the input's id.");
+            data.InputData.State = type == AtkEventType.InputReceived ? InputState.Down : InputState.Repeat;
+        }
         registered.Listener->ReceiveEvent(type, (int)registered.Param, &registered, &data);
+    }
+
+    private static List<(nint Node, nint Event)> Listeners(nint[] nodes, AtkEventType type, int? param)
+    {
+        List<(nint Node, nint Event)> found = [];
+        foreach (var node in nodes.Where(node => node != 0))
+        {
+            for (var it = ((AtkResNode*)node)->AtkEventManager.Event; it is not null; it = it->NextEvent)
+            {
+                if (it->State.EventType == type && it->Listener is not null && (param is null || param == it->Param))
+                {
+                    found.Add((node, (nint)it));
+                }
+            }
+        }
+        return found;
+    }
+
+    private static nint ComponentAround(AtkResNode* node)
+    {
+        while (node is not null && ComponentOf(node) is null)
+        {
+            node = node->ParentNode;
+        }
+        return (nint)node;
+    }
+
+    private static nint Within(AtkUldManager* scope, uint[] components, uint id)
+    {
+        var node = scope->SearchNodeById(components is [var outermost, ..] ? outermost : id);
+        return node is null || components is [] ? (nint)node : ComponentOf(node) is null ? 0 : Within(&ComponentOf(node)->UldManager, components[1..], id);
     }
 
     private static void SendToRow(AtkComponentBase* component, int? row, AtkEventType type)
@@ -69,9 +102,9 @@ internal static unsafe partial class AddonEvents
         var missing = Refusal.NotFound("node_id_not_found", "The window has no such node", "get_addon_tree shows them.");
         return order switch
         {
-            { NodeId: { } id } => (nint)addon->GetNodeById(id) is not 0 and var node ? [node] : throw missing,
+            { NodeId: { } id } => Within(&addon->UldManager, order.Within, id) is not 0 and var node ? [node] : throw missing,
             { CollisionIndex: { } index } => index < addon->CollisionNodeListCount ? [(nint)addon->CollisionNodeList[index]] : throw missing,
-            _ => [.. new Span<nint>(addon->UldManager.NodeList, addon->UldManager.NodeListCount).ToArray().Where(node => node != 0)],
+            _ => [.. new Span<nint>(addon->UldManager.NodeList, addon->UldManager.NodeListCount)],
         };
     }
 

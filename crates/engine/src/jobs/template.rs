@@ -48,7 +48,10 @@ impl<'a> Reference<'a> {
             }
             _ => None,
         };
-        self.path.split('.').try_fold(result, field).filter(|value| !value.is_null())
+        let follow = |start| self.path.split('.').try_fold(start, field);
+        // A provider's list is wrapped on its way, which its author need not know.
+        let listed = result.get("fromProvider").and(result.get("value")).filter(|value| value.is_array());
+        follow(result).or_else(|| follow(listed?)).filter(|value| !value.is_null())
     }
 
     pub fn quoted(&self) -> String {
@@ -149,6 +152,12 @@ mod tests {
     fn fill(mut value: Value, result: &Value) -> Result<Value> {
         Filler::new(|it: Reference<'_>| it.within(result).ok_or_else(|| Error::failed("missing"))).fill(&mut value)?;
         Ok(value)
+    }
+
+    #[test]
+    fn a_providers_list_is_reached_with_or_without_its_wrapper() {
+        let result = json!({"fromProvider": "dice", "value": [4, 6]});
+        assert_eq!(fill(json!(["{{a.1}}", "{{a.value.1}}"]), &result).unwrap(), json!([6, 6]));
     }
 
     #[test]

@@ -97,7 +97,7 @@ impl Staged for NavigateTo {
         let outcome = tokio::select! {
             outcome = trip.run() => outcome,
             () = game.cx.cancelled() => Err(Error::new(Code::Cancelled, "The trip was cancelled.").into()),
-            () = async { _ = told.wait_for(|it| it.as_ref().is_some_and(|it| it.is_told_to_stop)).await } => Err(Error::failed("stop_navigation has ended the trip.").into()),
+            () = async { _ = told.wait_for(|it| it.as_ref().is_some_and(|it| it.is_told_to_stop)).await } => Err(Error::failed("stop_navigation has ended the trip.").hint("If it is a job's step, update_job retries it and cancel_job ends the job.").into()),
             () = tokio::time::sleep(Duration::from_secs(input.timeout_seconds as u64)) => Err(Setback::Short(format!("It timed out after {} s.", input.timeout_seconds))),
         };
         trip.tidy(outcome.is_ok()).await?;

@@ -18,7 +18,7 @@ pub struct Input {
     addon: String,
     /// What happens.
     event_type: Kind,
-    /// Picks among the node's listeners; for a list, the row.
+    /// Picks among the node's listeners; for a list, the row; for an input, its id.
     #[schemars(range(min = 0, max = i32::MAX))]
     event_param: Option<i32>,
     /// The node, by its place among the window's collision nodes.
@@ -27,6 +27,10 @@ pub struct Input {
     /// Or by its id in get_addon_tree.
     #[schemars(range(max = u32::MAX))]
     node_id: Option<u32>,
+    /// The ids of the components around that node, outermost first. Each has ids of its own.
+    #[serde(default)]
+    #[schemars(length(max = 16))]
+    within: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
@@ -62,7 +66,9 @@ impl Staged for SendAddonEvent {
 
     async fn plan(game: &Game<'_>, input: Input) -> Result<(Plan, Input)> {
         let node = match (input.node_id, input.collision_index) {
-            (Some(id), None) => format!("node {id}"),
+            (Some(id), None) => {
+                input.within.iter().rev().fold(format!("node {id}"), |inner, it| format!("{inner} in {it}"))
+            }
             (None, Some(index)) => format!("collision node {index}"),
             (None, None) => "the one node that listens for it".into(),
             _ => return Err(Error::invalid("Give either `node-id` or `collision-index`.")),
@@ -72,7 +78,7 @@ impl Staged for SendAddonEvent {
 
     async fn run(game: &Game<'_>, input: Input) -> Said<Driven> {
         let addon_name = input.addon.trim().to_owned();
-        let order = json!({"addon": addon_name, "kind": input.event_type, "param": input.event_param, "collisionIndex": input.collision_index, "nodeId": input.node_id});
+        let order = json!({"addon": addon_name, "kind": input.event_type, "param": input.event_param, "collisionIndex": input.collision_index, "nodeId": input.node_id, "within": input.within});
         game.act::<()>("addonEvent", order).await?;
         Ok((format!("{addon_name} was sent the event. Read the window to see what came of it."), Driven { addon_name }))
     }

@@ -1,7 +1,10 @@
+use std::time::Duration;
+
 use gamewarden_op::{Code, Dimension, Error, Plan, Result, Spec, Target, text};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tokio::time::{Instant, sleep};
 
 use crate::{
     game::Game,
@@ -90,19 +93,38 @@ impl Staged for TeleportToAetheryte {
                 Output { aetheryte_id: Some(id), aetheryte_name: name, territory_name: Some(territory.name) }
             }
             Way::Aethernet(stop) => {
-                if !LIFESTREAM
-                    .order::<bool>(game, "AethernetTeleport", [ipc::argument(ipc::Kind::String, &stop)])
-                    .await?
-                {
-                    let message = format!("Neither an attuned aetheryte nor Lifestream knows {}", text::quote(&stop));
-                    return Err(refusal(Code::Failed, "lifestream_rejected", message)
-                        .hint("For the aethernet, stand at one of its shards."));
-                }
+                take_aethernet(game, &stop).await?;
                 Output { aetheryte_id: None, aetheryte_name: stop, territory_name: None }
             }
         };
         Ok((format!("Leaving for {}.", output.aetheryte_name), output))
     }
+}
+
+/// Lifestream accepts any name, so only the character's leaving shows that it knew this one.
+async fn take_aethernet(game: &Game<'_>, stop: &str) -> Result<()> {
+    let before = game.state().await?;
+    let (start, started) = (before.player()?.position, Instant::now());
+    let mut is_trying =
+        LIFESTREAM.order::<bool>(game, "AethernetTeleport", [ipc::argument(ipc::Kind::String, stop)]).await?;
+    while is_trying {
+        sleep(Duration::from_millis(200)).await;
+        is_trying = started.elapsed() < Duration::from_secs(2) || LIFESTREAM.probe(game).await? == Some(true);
+        let now = game.state().await?;
+        let is_gone = now.player.as_ref().is_none_or(|it| it.position.distance(start) > 30.0);
+        if is_gone
+            || now.territory.id != before.territory.id
+            || now.conditions.iter().any(|it| it.starts_with("BetweenAreas"))
+        {
+            return Ok(());
+        }
+        if started.elapsed() > Duration::from_secs(30) {
+            return Err(Error::new(Code::OutcomeUnknown, "Lifestream is still trying.")
+                .hint("get_navigation_status follows it."));
+        }
+    }
+    let message = format!("No attuned aetheryte matches {}, and Lifestream did not leave for it", text::quote(stop));
+    Err(refusal(Code::Failed, "lifestream_rejected", message).hint("For the aethernet, stand at one of its shards."))
 }
 
 /// By its name, its zone's, both, or its id. Whole names come before parts, and among equals nothing is guessed.

@@ -6,7 +6,7 @@ use gamewarden_op::{Code, Dimension, Error, Result};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
-use super::{Leg, Property, Reached, Setback, Spot, Trip};
+use super::{Destination, Leg, Property, Reached, Setback, Spot, Trip};
 use crate::{
     helpers::{LIFESTREAM, VNAVMESH, floor_under, is_walking},
     ipc::{Kind, argument},
@@ -20,6 +20,8 @@ const WALKED_THERE: f64 = 4.5;
 const CAME_THERE: f64 = 3.5;
 /// A fishing spot is the middle of some water, and the character stays ashore.
 const NEAR_WATER: f64 = 30.0;
+/// Within Lifestream's 11 yalms.
+const AETHERNET_RANGE: f64 = 10.0;
 const MESH_PATIENCE: Duration = Duration::from_secs(90);
 /// Both of vnavmesh's gates can say "still" for a frame in mid-walk.
 const STILL_WALK: Duration = Duration::from_millis(500);
@@ -28,6 +30,15 @@ const TRAVEL_STARTS: Duration = Duration::from_millis(1500);
 
 fn short<T>(why: impl Into<String>) -> Leg<T> {
     Err(Setback::Short(why.into()))
+}
+
+fn check_out_of_duty(state: &State) -> Leg<()> {
+    if state.is_in_duty() { short("The character is in a duty.") } else { Ok(()) }
+}
+
+fn check_idle(state: &State) -> Leg<()> {
+    let flag = state.conditions.iter().find(|flag| *flag == "InCombat" || flag.starts_with("Occupied"));
+    flag.map_or(Ok(()), |flag| short(format!("The character is busy: {flag}.")))
 }
 
 impl Spot {
@@ -106,8 +117,14 @@ impl Trip<'_> {
     pub(super) async fn approach(&mut self, spot: Spot) -> Leg<Reached> {
         let mut state = self.look().await?;
         if !spot.is_within(&state, ALREADY_THERE) {
+            if self.destination != Destination::Object {
+                check_out_of_duty(&state)?;
+            }
             state = match VNAVMESH.probe(self.game).await? {
-                Some(_) => self.walk(&spot).await?,
+                Some(_) => {
+                    check_idle(&state)?;
+                    self.walk(&spot).await?
+                }
                 None => {
                     self.ask_player(format!("{}, flagged on the map", spot.name), Some(&spot)).await?;
                     self.until(|state| spot.is_within(state, CAME_THERE)).await?
@@ -140,6 +157,7 @@ impl Trip<'_> {
         // A path can end short of its goal, so only the distance counts.
         match self.until_still(false).await? {
             state if spot.is_within(&state, WALKED_THERE) => Ok(state),
+            _ if VNAVMESH.probe(self.game).await?.is_none() => short("vnavmesh has been switched off."),
             state => short(spot.distance(&state).map_or("The character has left the zone.".into(), |left| {
                 format!("The path is blocked, {left} yalms short.")
             })),
@@ -154,11 +172,7 @@ impl Trip<'_> {
         }) {
             return Err(Error::denied("The policy's territories rule out this trip.").into());
         }
-        match state.conditions.iter().find(|flag| *flag == "InCombat" || flag.starts_with("Occupied")) {
-            _ if state.is_in_duty() => short("The character is in a duty."),
-            Some(flag) => short(format!("The character is busy: {flag}.")),
-            None => Ok(()),
-        }
+        check_idle(state)
     }
 
     pub(super) async fn enter(&mut self, property: Property) -> Leg<State> {
@@ -166,6 +180,7 @@ impl Trip<'_> {
         if property.holds(&state) {
             return Ok(state);
         }
+        check_out_of_duty(&state)?;
         let Some(is_busy) = LIFESTREAM.probe(self.game).await? else {
             self.ask_player(property.words().into(), None).await?;
             return self.until(|state| property.holds(state)).await;
@@ -215,6 +230,7 @@ impl Trip<'_> {
         if is_there(&state) {
             return Ok(());
         }
+        check_out_of_duty(&state)?;
         let attuned: Vec<Aetheryte> = self.game.look("aetherytes", Value::Null).await?;
         let direct = attuned.iter().find(|it| it.territory.id == spot.territory.id);
         let aetheryte = direct.or_else(|| attuned.iter().find(|it| Some(it.id) == spot.aetheryte_id));
@@ -237,6 +253,7 @@ impl Trip<'_> {
             self.game.act("teleport", json!({"id": aetheryte.id, "subIndex": aetheryte.sub_index})).await?;
         if let (Some(shard), true) = (shard, has_left) {
             self.until_still(true).await?;
+            self.near_crystal(spot).await?;
             self.step(format!("Taking the aethernet to {shard}.")).await?;
             has_left = LIFESTREAM.order(self.game, "AethernetTeleport", [argument(Kind::String, shard)]).await?;
         }
@@ -245,6 +262,22 @@ impl Trip<'_> {
         } else {
             short("The teleport was refused or interrupted.")
         }
+    }
+
+    /// Lifestream takes the aethernet only from beside a crystal, and a teleport can end further away.
+    async fn near_crystal(&mut self, bound_for: &Spot) -> Leg<()> {
+        let (state, objects) = self.game.surroundings().await?;
+        let here = state.player()?.position;
+        let crystals = objects.into_iter().filter(|it| it.object_kind == "Aetheryte");
+        let nearest = crystals.min_by_key(|it| here.ground_distance(it.position) as u32);
+        let Some(crystal) = nearest.filter(|it| here.ground_distance(it.position) > AETHERNET_RANGE) else {
+            return Ok(());
+        };
+        let territory = crate::model::Ref { id: state.territory.id, name: state.territory.name };
+        let spot =
+            Spot { name: crystal.name, territory, position: crystal.position, has_height: true, ..bound_for.clone() };
+        // The crystal is wide, so a walk to its middle ends short.
+        if let Err(Setback::Error(error)) = self.walk(&spot).await { Err(error.into()) } else { Ok(()) }
     }
 
     /// Stops both helpers unless they have arrived, and takes our flag away.

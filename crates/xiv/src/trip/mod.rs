@@ -13,6 +13,7 @@ use crate::{
 };
 
 const NEARBY: f64 = 120.0;
+const SHORT_WALK: f64 = 60.0;
 const INN: u32 = 2;
 
 /// Rows of the EObjName sheet, whose namesakes are the same thing in any language.
@@ -148,8 +149,9 @@ impl Trip<'_> {
             return Ok(!property.holds(state));
         }
         let Some(spot) = self.nearby().await? else { return Ok(self.destination != Destination::Object) };
-        let is_there = state.player()?.position.distance(spot.position) <= legs::ALREADY_THERE;
-        Ok(!is_there && crate::helpers::VNAVMESH.probe(self.game).await? != Some(true))
+        let distance = state.player()?.position.distance(spot.position);
+        Ok(distance > SHORT_WALK
+            || distance > legs::ALREADY_THERE && crate::helpers::VNAVMESH.probe(self.game).await? != Some(true))
     }
 
     pub async fn run(&mut self) -> Leg<Reached> {
