@@ -7,19 +7,16 @@ use crate::{Scope, Tool, policy::Policy, providers::Roster};
 /// Every operation that this program has.
 pub struct Catalogue {
     toolsets: Vec<Toolset>,
-    reserved: &'static [&'static str],
 }
 
 impl Catalogue {
-    /// A policy may also name the `reserved` capabilities, which no operation has.
-    pub fn new(toolsets: Vec<Toolset>, reserved: &'static [&'static str]) -> Self {
-        Self { toolsets, reserved }
+    pub fn new(toolsets: Vec<Toolset>) -> Self {
+        Self { toolsets }
     }
 
     /// Every name that a rule on capabilities may have, sorted: each capability, and each prefix of one.
     pub fn capabilities(&self) -> BTreeSet<&'static str> {
-        let used = self.specs().map(|spec| spec.capability);
-        used.chain(self.reserved.iter().copied()).flat_map(prefixes).collect()
+        self.specs().map(|spec| spec.capability).flat_map(prefixes).collect()
     }
 
     /// Each operation's, and those that it may stand in for or need.

@@ -12,14 +12,14 @@ use gamewarden_engine::{Catalogue, jobs, providers};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// Capabilities with fixed names, which a policy may hold whether or not a tool has them.
-const RESERVED: &[&str] = &["exile.read", "exile.scaffold"];
-
 static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
-    Catalogue::new(
-        vec![gamewarden_foundry::toolset(), gamewarden_xiv::toolset(), jobs::toolset(), providers::toolset()],
-        RESERVED,
-    )
+    Catalogue::new(vec![
+        gamewarden_foundry::toolset(),
+        gamewarden_xiv::toolset(),
+        gamewarden_exile::toolset(),
+        jobs::toolset(),
+        providers::toolset(),
+    ])
 });
 
 fn main() -> ExitCode {

@@ -26,6 +26,8 @@ pub struct Profile {
     pub foundry: Result<foundry::Settings>,
     #[serde(default)]
     pub xiv: gamewarden_xiv::Settings,
+    #[serde(default)]
+    pub exile: gamewarden_exile::Settings,
     pub desktop: Desktop,
 }
 
@@ -38,6 +40,7 @@ impl Profile {
             scope: Scope::default(),
             foundry,
             xiv: Default::default(),
+            exile: Default::default(),
             desktop: Desktop::default(),
         }
     }

@@ -17,13 +17,10 @@ pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
         Definition::of::<Act<3>>(),
         Definition::of::<Act<4>>(),
     ];
-    Catalogue::new(
-        vec![
-            Toolset { name: "game", about: "", instructions: "", prompts: &[], definitions },
-            gamewarden_engine::jobs::toolset(),
-        ],
-        &["later.read"],
-    )
+    Catalogue::new(vec![
+        Toolset { name: "game", about: "", instructions: "", prompts: &[], definitions },
+        gamewarden_engine::jobs::toolset(),
+    ])
 });
 
 #[derive(Default)]

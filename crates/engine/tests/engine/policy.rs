@@ -36,7 +36,7 @@ fn the_most_specific_rule_wins_and_a_parent_opens_nothing_dangerous() {
         ("capability.'game.plugin.lifecycle'.mode = 'allow'\ntool.discard.mode = 'allow'", "---y?", "yy-y?"),
         ("[capability.game.write]\nmode = 'ask'\n[capability.game.write.heal]\nmode = 'allow'", "?y---", "?y---"),
         ("capability.'game.write.hit'.mode = 'allow'\ntool.hit.mode = 'deny'", "-----", "-y---"),
-        ("tool.hit.calls_per_minute = 5\ncapability.later.mode = 'allow'", "-----", "yy---"),
+        ("tool.hit.calls_per_minute = 5", "-----", "yy---"),
     ] {
         assert_eq!([modes(policy, &scope()), modes(policy, &enabled)], [plain, with_variable], "{policy}");
     }

@@ -36,7 +36,7 @@ impl<'a> Options<'a> {
     }
 
     pub fn profile(&self, front_end: FrontEnd) -> Profile {
-        let foundry = self.foundry();
+        let (foundry, exile) = (self.foundry(), self.config.exile());
         let xiv = xiv::Settings {
             demo: self.flags.get_flag("demo"),
             instance: self.flags.get_one::<String>("instance").cloned(),
@@ -47,7 +47,13 @@ impl<'a> Options<'a> {
             (None, FrontEnd::Terminal) => CATALOGUE.toolsets().iter().map(|toolset| toolset.name.into()).collect(),
             (None, _) => {
                 let has_xiv = xiv.demo || xiv.instance.is_some() || xiv::Games::were_ever_attached(self.home.path());
-                let games = [(foundry::TOOLSET, is_configured), (xiv::TOOLSET, has_xiv)].into_iter().filter(|it| it.1);
+                let games = [
+                    (foundry::TOOLSET, is_configured),
+                    (xiv::TOOLSET, has_xiv),
+                    (gamewarden_exile::TOOLSET, exile.is_configured()),
+                ]
+                .into_iter()
+                .filter(|it| it.1);
                 games.map(|it| it.0).chain([jobs::TOOLSET, providers::TOOLSET]).map(Into::into).collect()
             }
         };
@@ -57,7 +63,7 @@ impl<'a> Options<'a> {
         );
         let scope = Scope { toolsets, frozen, read_only: self.flags.get_flag("read-only"), enabled, provider: None };
         let session = if front_end == FrontEnd::Stdio { secret::random::<16>() } else { String::new() };
-        Profile { front_end, session, scope, foundry, xiv, desktop: Desktop::of_this_process() }
+        Profile { front_end, session, scope, foundry, xiv, exile, desktop: Desktop::of_this_process() }
     }
 
     pub fn terminal(&self) -> Remote {

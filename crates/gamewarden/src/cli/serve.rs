@@ -75,8 +75,12 @@ pub fn http_settings(options: &Options<'_>, flags: &ArgMatches) -> Result<HttpSe
 
 fn identity(options: &Options<'_>, profile: &Profile) -> Identity {
     let mut instructions = profile.instructions();
-    // Someone who plays only FFXIV has no Foundry to hear of.
-    let has_other_game = profile.scope.toolsets.iter().any(|it| it == gamewarden_xiv::TOOLSET);
+    // Someone who has only another game has no Foundry to hear of.
+    let has_other_game = profile
+        .scope
+        .toolsets
+        .iter()
+        .any(|it| [gamewarden_xiv::TOOLSET, gamewarden_exile::TOOLSET].contains(&it.as_str()));
     if let Some(error) = profile.foundry.as_ref().err().filter(|it| it.code != Code::NotConfigured || !has_other_game) {
         tracing::warn!("{}", error.to_string().replace('\n', " "));
         instructions.push(error.to_string());

@@ -61,11 +61,9 @@ impl Config {
         let Some((layer, text)) = chosen.and_then(|layer| Some((layer, flag.or(layer.get(NAME))?))) else {
             return Ok(None);
         };
-        // Windows puts quotes around a path that is copied, and an MCP client has no shell to expand ~.
-        let text = text.trim().trim_matches('"');
-        let in_home = text.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
-        let path = Some(in_home.unwrap_or_else(|| layer.folder.join(text))).filter(|_| !text.is_empty());
-        path.map(|path| Some(path.display().to_string()))
+        layer
+            .path(text)
+            .map(Some)
             .ok_or_else(|| invalid("The world's folder is empty text.".into()).hint("Give its path."))
     }
 

@@ -1,6 +1,7 @@
 //! A client's settings, from its environment, `.env` in the working folder, and `config.toml`.
 
 mod dotenv;
+mod exile;
 mod foundry;
 mod toml_file;
 
@@ -22,6 +23,13 @@ struct Layer {
 impl Layer {
     fn get(&self, name: &str) -> Option<&str> {
         self.values.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
+    }
+
+    /// Windows puts quotes around a path that is copied, and an MCP client has no shell to expand ~.
+    fn path(&self, text: &str) -> Option<String> {
+        let text = Some(text.trim().trim_matches('"')).filter(|text| !text.is_empty())?;
+        let in_home = text.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+        Some(in_home.unwrap_or_else(|| self.folder.join(text)).display().to_string())
     }
 }
 

@@ -8,7 +8,7 @@ use toml::{Table, Value};
 use super::invalid;
 
 /// Each key, and the variable that means the same.
-const KEYS: [(&str, &str); 12] = [
+const KEYS: [(&str, &str); 13] = [
     ("log_level", "LOG_LEVEL"),
     ("foundry.url", "FOUNDRY_URL"),
     ("foundry.world", "FOUNDRY_WORLD"),
@@ -21,6 +21,7 @@ const KEYS: [(&str, &str); 12] = [
     ("foundry.ca_file", "FOUNDRY_CA_FILE"),
     ("foundry.api_key", "FOUNDRY_API_KEY"),
     ("foundry.log_dir", "FOUNDRY_LOG_DIR"),
+    ("exile.root", "EXILEAPI_ROOT"),
 ];
 
 pub fn parse(source: &str) -> Result<BTreeMap<String, String>> {
@@ -40,8 +41,8 @@ fn collect(section: &str, table: Table, values: &mut BTreeMap<String, String>) -
         let path = format!("{section}{}", key.to_lowercase());
         let variable = KEYS.iter().find(|(known, _)| *known == path).map(|(_, variable)| *variable);
         let (variable, value) = match (variable, value) {
-            (None, Value::Table(inner)) if path == "foundry" => {
-                collect("foundry.", inner, values)?;
+            (None, Value::Table(inner)) if matches!(path.as_str(), "foundry" | "exile") => {
+                collect(&format!("{path}."), inner, values)?;
                 continue;
             }
             (Some(variable), Value::String(text)) => (variable, text),

@@ -25,6 +25,7 @@ pub struct Hub {
     pub engine: Arc<Engine>,
     pub foundry: Sessions,
     pub xiv: Arc<Games>,
+    exile: Arc<gamewarden_exile::Caches>,
     pub http: Http,
     pub console: Console,
     pub stop: Notify,
@@ -51,6 +52,7 @@ impl Hub {
             engine: Arc::new(engine),
             foundry: Sessions::new(home.file("cache")),
             xiv: Games::new(home.path()),
+            exile: gamewarden_exile::Caches::new(home.file("cache").join("exile")),
             http: Http::new(home),
             console: Console::new(home),
             stop: Notify::new(),
@@ -100,14 +102,16 @@ impl Hub {
     pub fn sweep(&self, idle: Duration) {
         self.foundry.sweep(idle);
         self.xiv.sweep();
+        self.exile.sweep(idle);
         self.logins.lock().retain(|_, settings| self.foundry.holds(&settings.source));
     }
 
     pub fn caller(&self, profile: Profile, identity: Identity) -> Caller {
         let recipe = recipe::write(&profile);
-        let Profile { front_end, scope, foundry, xiv, desktop, .. } = profile;
+        let Profile { front_end, scope, foundry, xiv, exile, desktop, .. } = profile;
         let (mut services, aim) = (Services::default(), self.xiv.aim(xiv));
         services.add(Ok(aim.clone()));
+        services.add(Ok(gamewarden_exile::Bench { settings: exile.into(), caches: self.exile.clone() }));
         let places = Vec::from_iter(foundry.iter().map(|it| (gamewarden_foundry::TOOLSET, it.source.address().into())));
         let (has_no_login, mut table) = (foundry.is_err(), None);
         if scope.toolsets.iter().any(|name| name == gamewarden_foundry::TOOLSET) {

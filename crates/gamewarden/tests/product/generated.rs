@@ -9,6 +9,7 @@ fn definitions() -> Vec<Definition> {
     [
         gamewarden_foundry::toolset(),
         gamewarden_xiv::toolset(),
+        gamewarden_exile::toolset(),
         gamewarden_engine::jobs::toolset(),
         gamewarden_engine::providers::toolset(),
     ]

@@ -1,0 +1,32 @@
+// A folder laid out as ExileAPI's. Its "ExileCore.dll" is an assembly of ours: dotnet build -c Release plugins/ExileCompanion.Sim
+import { execFileSync } from "node:child_process";
+import { copyFileSync, mkdirSync, utimesSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { repository } from "./standin.js";
+import { User } from "./user.js";
+
+const simulator = join(repository, "plugins/ExileCompanion.Sim/bin/Release/net10.0/ExileCompanion.Sim.dll");
+
+export const simulate = (...words: string[]) => execFileSync("dotnet", [simulator, ...words]);
+export const python = (script: string, ...words: string[]) => execFileSync("python3", ["-c", script, ...words]);
+
+export class Overlay extends User {
+  readonly root = join(this.home, "Poe & $Helper");
+
+  constructor() {
+    super();
+    Object.assign(this.env, { HOME: this.home, PATH: process.env.PATH });
+    this.put("GameOffsets.dll", "not an assembly");
+    mkdirSync(join(this.root, "snapshots"));
+    copyFileSync(simulator, join(this.root, "ExileCore.dll"));
+  }
+
+  /** Writes a file below the root, as of some seconds ago. */
+  put(name: string, content: string | Buffer, age = 0): string {
+    const path = join(this.root, name);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, content);
+    if (age) utimesSync(path, Date.now() / 1000 - age, Date.now() / 1000 - age);
+    return path;
+  }
+}
