@@ -129,6 +129,8 @@ test("core snapshots", async (t) => {
       Buffer.concat([whole.subarray(0, at), bytes, whole.subarray(at + bytes.length)]);
     for (const [bytes, age, state, entry_count] of [
       [whole.subarray(0, 1000), 0, "being_written", 1],
+      [Buffer.concat([whole, Buffer.alloc(2 << 20)]), 0, "being_written", 2],
+      [Buffer.concat([whole, Buffer.alloc(2 << 20)]), 60, "complete", 2],
       [whole.subarray(0, 2048), 60, "cut_off", 1],
       [whole.subarray(0, 2100), 60, "cut_off", 1],
       [whole.subarray(0, 0), 60, "cut_off", 0],

@@ -93,11 +93,17 @@ test("the loader's traps, build errors and the log", async (t) => {
     log += text;
     hud.put("Logs/Verbose20260101.log", log);
   };
-  logs(entry(800, "Start hud at 10:00") + entry(790, "Plugins from directory RadarPlus compiled and loaded in 9 ms."));
+  logs(entry(800, "Start hud at 10:00") + entry(790, "Plugins from directory My-Radar compiled and loaded in 9 ms."));
   await ai.gets("prepare_reload", radar, { action: "restart", next_step: /new folder/ });
   await ai.gets("read_last_build_errors", radar, { exists: false, note: /no sign of any build/ });
 
   logs(entry(700, "Compilation of Radar failed", "ERR"));
+  await ai.gets("read_last_build_errors", radar, { verdict: "see_log" });
+  hud.put(`${at}/Errors.txt`, "Build failed:", 700);
+  await ai.gets("read_last_build_errors", radar, { verdict: "current", total: 0 });
+  const built = hud.put("Plugins/Temp/Radar/OtherName.dll", "", 650);
+  await ai.gets("read_last_build_errors", radar, { verdict: "stale" });
+  rmSync(built);
   const errors = [
     "Build failed:",
     String.raw`[4/11/2023 11:05:05 pm, C:\Radar\Plugins\Source\Radar\My (old), files\draw.cs(3, 13)] CS0103: Имя "y" не существует`,
@@ -178,14 +184,16 @@ test("the companion's writer is bounded on cyclic, endless and throwing objects"
   const at = (path: string, content: unknown) => ai.gets("read_game_snapshot_path", { path }, { content });
   await ai.gets("read_runtime_status", {}, { exists: false });
   await ai.fails("read_game_snapshot", {}, /Press Capture snapshot/);
-  simulate("snapshot", hud.root, "Player, Chain, Player.Address");
+  simulate("snapshot", hud.root, "Player, Chain, Player.Address, Player.life, Player.Endless[500]");
+  await at("Player.life.CurHP", 70);
+  await at("Player.Endless[500]", 500);
   await ai.gets("read_runtime_status", {}, { content: { state: "snapshot_captured" } });
   await at("player", {
     State: "Running",
     Pos: { X: 1.5, Y: "NaN" },
     Address: undefined,
     Handle: "<native_pointer>",
-    Components: [{ Key: "Life", Value: "<native_pointer>" }],
+    Components: { Life: "<native_pointer>" },
     Story: /^é{511}…$/,
     Self: { _truncated: "shown_elsewhere" },
     Broken: { _error: "InvalidOperationException" },
@@ -230,6 +238,11 @@ test("the older bridge's files are filtered before they are limited", async (t) 
     "read_game_snapshot",
     { section: "PlayerInventory.Items", cursor: "4999" },
     { content: [{ Name: "Orb 4999" }] },
+  );
+  await ai.gets(
+    "read_game_snapshot",
+    { section: "PlayerInventory.Items" },
+    { content: { 0: { Mods: [{ Tier: 0 }] } }, nextCursor: /./ },
   );
   hud.put("Plugins/Source/ExileApiPluginDev/runtime-status.json", '{"schemaVersion": 1, "sta');
   await ai.fails("read_runtime_status", {}, /not valid JSON[\s\S]*being written/);

@@ -43,6 +43,9 @@ public class Player : Remote<string>
     public IEnumerable<int> Failing => Enumerable.Range(0, 5).Select(it => 2 / (2 - it));
 
     internal int Hidden => 0;
+
+    public T GetComponent<T>()
+        where T : new() => new();
 }
 
 public class Chain

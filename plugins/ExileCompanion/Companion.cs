@@ -18,7 +18,7 @@ public class CompanionSettings : ISettings
     public ButtonNode CaptureSnapshot { get; set; } = new();
 
     [Menu("Sections", "Paths below GameController, separated by commas")]
-    public TextNode Sections { get; set; } = new("Player, Area.CurrentArea, IngameState.UIHover");
+    public TextNode Sections { get; set; } = new("Player.Life, Player.Buffs, Player, Area.CurrentArea");
 
     public RangeNode<int> MaxDepth { get; set; } = new(Usual.MaxDepth, 1, 16);
     public RangeNode<int> MaxNodes { get; set; } = new(Usual.MaxNodes, 50, 50_000);

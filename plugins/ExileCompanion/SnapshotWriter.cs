@@ -17,7 +17,7 @@ public sealed class SnapshotWriter(Limits limits)
     private const string Pointer = "<native_pointer>";
 
     /// <summary>These lead to raw memory, or back up to everything.</summary>
-    private static readonly HashSet<string> Closed = ["M", "pM", "Memory", "TheGame", "pTheGame", "Cache", "pCache", "CoreSettings", "Root", "Parent"];
+    private static readonly HashSet<string> Closed = ["M", "pM", "Memory", "TheGame", "pTheGame", "Cache", "pCache", "CoreSettings", "Root", "Parent", "CacheComp"];
 
     private readonly Queue<Action> pending = new();
     private readonly HashSet<object> seen = new(ReferenceEqualityComparer.Instance);
@@ -28,7 +28,7 @@ public sealed class SnapshotWriter(Limits limits)
     public JsonObject Write(object game, IEnumerable<string> sections)
     {
         var written = new JsonObject();
-        Fill(written, sections.Distinct().Select(path => (path, (Func<object?>)(() => path.Split('.').Aggregate((object?)game, Follow)))), 1);
+        Fill(written, sections.Distinct().Select(path => (path, (Func<object?>)(() => path.Split(['.', '[', ']'], StringSplitOptions.RemoveEmptyEntries).Aggregate((object?)game, Follow)))), 1);
         while (pending.TryDequeue(out var fill))
         {
             fill();
@@ -36,8 +36,22 @@ public sealed class SnapshotWriter(Limits limits)
         return written;
     }
 
-    private static object? Follow(object? owner, string name) => owner is null ? null
-        : (Members(owner).FirstOrDefault(it => it.Name.Equals(name, StringComparison.OrdinalIgnoreCase)).Read ?? throw new MissingMemberException())();
+    /// <summary>A step is a member, a place in a list, or one of an entity's components.</summary>
+    private static object? Follow(object? owner, string step)
+    {
+        if (owner is null || (owner is IEnumerable && ushort.TryParse(step, out _)))
+        {
+            return (owner as IEnumerable)?.Cast<object?>().ElementAtOrDefault(ushort.Parse(step, CultureInfo.InvariantCulture));
+        }
+        if (Members(owner).FirstOrDefault(it => it.Name.Equals(step, StringComparison.OrdinalIgnoreCase)).Read is { } read)
+        {
+            return read();
+        }
+        var assembly = owner.GetType().Assembly;
+        var component = assembly.GetType($"{owner.GetType().Namespace?.Split('.')[0]}.PoEMemory.Components.{step}", throwOnError: false, ignoreCase: true);
+        var get = owner.GetType().GetMethod("GetComponent", 1, Type.EmptyTypes);
+        return component is null || get is null ? throw new MissingMemberException() : get.MakeGenericMethod(component).Invoke(owner, null);
+    }
 
     private static IEnumerable<(string Name, Func<object?> Read)> Members(object owner)
     {
@@ -47,6 +61,7 @@ public sealed class SnapshotWriter(Limits limits)
         var fields = owner.GetType().GetFields(Open).Select(it => (it.Name, Type: it.FieldType, Read: (Func<object?>)(() => it.GetValue(owner))));
         return fields.Concat(properties)
             .Where(it => !Closed.Contains(it.Name) && !it.Name.Contains("Address") && !it.Name.EndsWith("Ptr") && !it.Type.IsByRefLike)
+            .Where(it => !it.Type.Name.EndsWith("Offsets"))
             .DistinctBy(it => it.Name)
             .OrderBy(it => it.Type.IsValueType || it.Type == typeof(string) ? 0 : 1)
             .Select(it => (it.Name, it.Read));
@@ -74,6 +89,8 @@ public sealed class SnapshotWriter(Limits limits)
                 var code when code is Delegate or MemberInfo or System.Threading.Tasks.Task or System.Diagnostics.Process => $"<{code.GetType().Name}>",
                 _ when depth >= limits.MaxDepth => Cut("depth_limit"),
                 var again when !seen.Add(again) => Cut("shown_elsewhere"),
+                IDictionary map when map.Count <= limits.MaxCollectionEntries && map.Keys.Cast<object>().ToArray() is var keys && keys.All(IsName) => Later(
+                    new JsonObject(), fields => Fill(fields, keys.Select(key => ($"{key}", (Func<object?>)(() => map[key]))), depth + 1)),
                 IEnumerable items => Later(new JsonArray(), list => Fill(list, items, depth + 1)),
                 var other => Later(new JsonObject { ["_type"] = other.GetType().Name }, fields => Fill(fields, Members(other), depth + 1)),
             };
@@ -83,6 +100,8 @@ public sealed class SnapshotWriter(Limits limits)
             return Failed(error);
         }
     }
+
+    private bool IsName(object key) => key is Enum || (key is string text && text.Length <= limits.MaxStringLength);
 
     private JsonNode Later<T>(T node, Action<T> fill)
         where T : JsonNode

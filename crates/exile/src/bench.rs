@@ -34,6 +34,8 @@ pub const GIT_VARIABLES: [&str; 12] = [
 #[serde(rename_all = "camelCase")]
 pub struct Settings {
     pub root: Option<String>,
+    /// A settings file that cannot be read may name a root, so none is guessed.
+    pub fault: Option<Error>,
     pub user_folder: Option<String>,
     pub git_variables: Vec<(String, String)>,
 }
@@ -94,6 +96,7 @@ pub struct Bench {
 
 impl Bench {
     pub(crate) fn install(&self) -> Result<Install> {
+        self.settings.fault.clone().map_or(Ok(()), Err)?;
         Install::find(self.settings.root.as_deref(), self.settings.user_folder.as_deref())
     }
 

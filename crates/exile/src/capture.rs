@@ -75,7 +75,7 @@ impl Capture {
 
     /// With no path, the whole file.
     pub fn part(&self, path: &str, most: usize, cursor: Option<&str>) -> Result<Part> {
-        let path = path.trim().replace('[', ".").replace(']', "");
+        let path = dotted(path.trim());
         let value = match (descend(self.sections(), &path), descend(&self.whole, &path)) {
             (_, Ok(value)) if path.is_empty() => value,
             (Ok(value), _) | (_, Ok(value)) => value,
@@ -95,16 +95,21 @@ impl Capture {
     }
 }
 
+fn dotted(path: &str) -> String {
+    path.replace('[', ".").replace(']', "")
+}
+
 /// Keys may have dots, so the longest is tried first. It fails with what was left at the furthest point.
 fn descend<'v, 'p>(value: &'v Value, path: &'p str) -> Result<&'v Value, (&'p str, &'v Value)> {
     if path.is_empty() {
         return Ok(value);
     }
     let after = |key: &str| {
+        let key = dotted(key);
         let (head, rest) = path.split_at_checked(key.len())?;
         rest.strip_prefix('.')
             .or(rest.is_empty().then_some(""))
-            .filter(|_| head.eq_ignore_ascii_case(key))
+            .filter(|_| head.eq_ignore_ascii_case(&key))
             .map(|rest| (rest, head != key))
     };
     let (first, others) = path.split_once('.').unwrap_or((path, ""));
@@ -129,8 +134,7 @@ fn descend<'v, 'p>(value: &'v Value, path: &'p str) -> Result<&'v Value, (&'p st
 
 /// As many levels as fit. If not even the first does, a page of it.
 fn fit(value: &Value, bytes: usize, window: Window) -> (Value, bool, Option<String>) {
-    let fits = |value: &Value| Budget::new(bytes).spend(value);
-    if window.start == 0 && fits(value) {
+    if window.start == 0 && Budget::new(bytes).spend(value) {
         return (value.clone(), false, None);
     }
     let page = |levels: usize| {
@@ -143,12 +147,16 @@ fn fit(value: &Value, bytes: usize, window: Window) -> (Value, bool, Option<Stri
             plain => shallow(plain, 0),
         }
     };
-    let mut best = page(0);
-    let (shown, total) = (size(&best), size(value));
-    if window.start + shown >= total {
-        best = (1..32).map(page).take_while(|it| size(it) == shown && fits(it)).last().unwrap_or(best);
-    }
-    (best, true, window.next_cursor(shown, total))
+    let (flat, total) = (page(0), size(value));
+    // All of an object's names are worth more than their content, and a list's entries are worth nothing without theirs.
+    let least = if value.is_object() && window.start + size(&flat) >= total { size(&flat) } else { size(&flat).min(5) };
+    let best = (1..20)
+        .map(page)
+        .take_while(|it| size(it) >= least && Budget::new(bytes + 500).spend(it))
+        .last()
+        .unwrap_or(flat);
+    let next_cursor = window.next_cursor(size(&best), total);
+    (best, true, next_cursor)
 }
 
 pub fn size(value: &Value) -> usize {

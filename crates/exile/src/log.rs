@@ -76,26 +76,17 @@ impl Log {
         std::iter::from_fn(move || Some(self.entry(starts.next()?, starts.peek().copied().unwrap_or(self.text.len()))))
     }
 
-    /// The first line of the last entry that has these words in it.
-    pub fn last(&self, words: &str) -> Option<Entry<'_>> {
-        memmem::rfind_iter(self.text.as_bytes(), words).find_map(|at| {
+    /// The first line of each entry that has these words in that line, the newest first.
+    pub fn all<'a>(&'a self, words: &str) -> impl Iterator<Item = Entry<'a>> {
+        memmem::rfind_iter(self.text.as_bytes(), words).filter_map(|at| {
             let start = self.text[..at].rfind('\n').map_or(0, |it| it + 1);
             let end = self.text[at..].find('\n').map_or(self.text.len(), |it| at + it);
             self.starts_entry(start).then(|| self.entry(start, end))
         })
     }
 
-    /// Those that have one of the names as a word of its own.
-    pub fn about<'a>(&'a self, names: &'a [String]) -> impl Iterator<Item = Entry<'a>> {
-        let finders: Vec<_> = names.iter().map(memmem::Finder::new).collect();
-        let is_word = |it: char| it.is_alphanumeric() || it == '_';
-        self.entries().filter(move |Entry { message, .. }| {
-            finders.iter().any(|name| {
-                name.find_iter(message.as_bytes()).any(|at| {
-                    !message[..at].ends_with(is_word) && !message[at + name.needle().len()..].starts_with(is_word)
-                })
-            })
-        })
+    pub fn last(&self, words: &str) -> Option<Entry<'_>> {
+        self.all(words).next()
     }
 
     fn starts_entry(&self, at: usize) -> bool {

@@ -2,7 +2,7 @@
 
 use std::{
     path::{Path, PathBuf},
-    time::SystemTime,
+    time::{Duration, SystemTime},
 };
 
 use gamewarden_op::{Code, Error, Result, text};
@@ -14,6 +14,9 @@ use crate::{
     log::Log,
 };
 
+/// What one build writes and logs is no further apart.
+pub const SAME_BUILD: Duration = Duration::from_secs(3);
+
 pub struct Plugin {
     pub name: String,
     /// Where a link leads.
@@ -22,6 +25,9 @@ pub struct Plugin {
     pub project: Option<PathBuf>,
     /// Code and projects.
     pub sources: Vec<PathBuf>,
+    log_names: Vec<String>,
+    /// Those of other plugins that start with its own.
+    longer_names: Vec<String>,
 }
 
 /// The loader passes over such a project without a word in `Errors.txt`.
@@ -63,7 +69,11 @@ impl Plugin {
         let sources: Vec<_> = files(&folder, &["cs", "csproj", "props", "targets"]).collect();
         let project =
             sources.iter().find(|it| disk::has_extension(it, &["csproj"]) && !is_skipped(&disk::name_of(it))).cloned();
-        Ok(Self { name: name.clone(), folder, project, sources })
+        let longer_names = names.iter().filter(|it| it.starts_with(&format!("{name}."))).cloned().collect();
+        let mut plugin = Self { name: name.clone(), folder, project, sources, log_names: Vec::new(), longer_names };
+        plugin.log_names = vec![name.clone(), plugin.project_name(), plugin.project_name().replace(['.', '-'], "_")];
+        plugin.log_names.dedup();
+        Ok(plugin)
     }
 
     pub fn project_name(&self) -> String {
@@ -73,11 +83,16 @@ impl Plugin {
             .map_or_else(|| self.name.clone(), |it| it.to_string_lossy().into())
     }
 
-    /// What the log may call it: its folder, its project, or the namespace that follows from that.
-    pub fn log_names(&self) -> Vec<String> {
-        let mut names = vec![self.name.clone(), self.project_name(), self.project_name().replace(['.', '-'], "_")];
-        names.dedup();
-        names
+    /// By its folder, its project or its namespace, and not as a part of another name.
+    pub fn is_named_in(&self, message: &str) -> bool {
+        let is_word = |it: char| it.is_alphanumeric() || "_-".contains(it);
+        self.log_names.iter().any(|name| {
+            message.match_indices(name).any(|(at, _)| {
+                let is_whole = !message[..at].ends_with(|it| is_word(it) || it == '.')
+                    && !message[at + name.len()..].starts_with(is_word);
+                is_whole && !self.longer_names.iter().any(|other| message[at..].starts_with(other))
+            })
+        })
     }
 
     pub fn errors_file(&self) -> PathBuf {
@@ -89,9 +104,27 @@ impl Plugin {
     }
 
     pub fn last_good_build(&self, install: &Install, log: &Log) -> Option<SystemTime> {
-        let built = Stamp::of(&install.plugins("Temp").join(&self.name).join(format!("{}.dll", self.project_name())));
+        let mut dlls = disk::children(&install.plugins("Temp").join(&self.name));
+        dlls.retain(|it| disk::has_extension(it, &["dll"]));
+        // As the loader chooses. The others are dependencies, which a failed build may have written.
+        let named =
+            |start: &str| dlls.iter().find(|it| disk::name_of(it).to_lowercase().starts_with(&start.to_lowercase()));
+        let own = named(&format!("{}.dll", self.project_name()))
+            .or_else(|| named(&self.name))
+            .or(dlls.first().filter(|_| dlls.len() == 1));
         let success = format!("Plugins from directory {} compiled and loaded", self.name);
-        log.last(&success).and_then(|it| it.time()).max(built.map(|it| it.modified))
+        log.last(&success).and_then(|it| it.time()).max(own.and_then(|it| Some(Stamp::of(it)?.modified)))
+    }
+
+    /// When the log last told of a failure that no good build has followed. The loader reports success even after a failed load.
+    pub fn logged_failure(&self, log: &Log, built: Option<SystemTime>) -> Option<SystemTime> {
+        let build = log
+            .last(&format!("Compilation of {} failed", self.name))
+            .and_then(|it| it.time())
+            .filter(|it| Some(*it) > built);
+        let loads = ["Error when load plugin", "Not found setting class"].into_iter().flat_map(|words| log.all(words));
+        let load = loads.filter(|it| self.is_named_in(it.message)).filter_map(|it| it.time()).max();
+        build.max(load.filter(|it| Some(*it + SAME_BUILD) > built))
     }
 
     /// The file of this plugin that a compiler on any machine has named.

@@ -43,7 +43,11 @@ impl Draft {
         if let Some(taken) = [&root, &source, &install.plugins("Compiled")].iter().find_map(|it| disk::child(it, name))
         {
             return Err(Error::new(Code::Conflict, format!("{} exists, and nothing was changed.", taken.display()))
-                .hint("Choose another name, or move it away."));
+                .hint(if name == crate::project::COMPANION {
+                    "To update it, remove its folder and its link."
+                } else {
+                    "Choose another name, or move it away."
+                }));
         }
         let (folder, link) = (root.join(name), source.join(name));
         let preview = vec![format!("Create {}", folder.display()), format!("Link it as {}", link.display())];

@@ -30,6 +30,8 @@ pub struct Member {
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum Flaw {
     CutOff,
+    /// More zeros follow its end than a writer pads with.
+    Unfilled,
     Corrupt(String),
 }
 

@@ -87,7 +87,7 @@ impl Archive {
         let has_changed = Stamp::of(self.stamp.path.as_ref()).as_ref() != Some(&self.stamp);
         let is_fresh = self.stamp.modified.elapsed().is_ok_and(|age| age < FRESH);
         let (state, problem) = match &self.index.flaw {
-            flaw if has_changed || (is_fresh && matches!(flaw, Some(index::Flaw::CutOff))) => (
+            flaw if has_changed || (is_fresh && matches!(flaw, Some(index::Flaw::CutOff | index::Flaw::Unfilled))) => (
                 "being_written",
                 Some("It is unfinished and has just changed. Members may be missing: ask again later.".into()),
             ),
@@ -97,6 +97,10 @@ impl Archive {
             Some(index::Flaw::Corrupt(why)) => {
                 ("corrupt", Some(format!("{why} Only the members before that are known.")))
             }
+            Some(index::Flaw::Unfilled) => (
+                "complete",
+                Some("Over 1 MiB of zeros follow its end. If its writer was interrupted, members are missing.".into()),
+            ),
             None => ("complete", None),
         };
         Condition { snapshot: self.name.clone(), state, problem }

@@ -100,8 +100,10 @@ pub fn scan(stamp: &Stamp) -> Result<Index> {
         Ok(()) => {
             let mut padding = Vec::new();
             (&mut rest).take(LARGEST_HEADERS + 1).read_to_end(&mut padding).map_err(unreadable)?;
-            let goes_on = padding.len() as u64 > LARGEST_HEADERS || padding.iter().any(|it| *it != 0);
-            goes_on.then(|| Flaw::Corrupt(format!("It goes on after an end mark at byte {}.", position - BLOCK)))
+            match padding.iter().any(|it| *it != 0) {
+                true => Some(Flaw::Corrupt(format!("It goes on after an end mark at byte {}.", position - BLOCK))),
+                false => (padding.len() as u64 > LARGEST_HEADERS).then_some(Flaw::Unfilled),
+            }
         }
     };
     index.mark_replaced();

@@ -42,7 +42,10 @@ impl Look for DiscoverEnvironment {
     fn look(bench: &Bench, input: Input) -> Result<Output> {
         let install =
             match input.exileapi_root.as_deref().map(|it| it.trim().trim_matches('"')).filter(|it| !it.is_empty()) {
-                Some(root) => Install::find(Some(root), None)?,
+                Some(root) => match (root.strip_prefix("~/"), &bench.settings.user_folder) {
+                    (Some(rest), Some(folder)) => Install::find(Some(&format!("{folder}/{rest}")), None)?,
+                    _ => Install::find(Some(root), None)?,
+                },
                 None => bench.install()?,
             };
         let (mut packages, plugins) = (install.package_versions(), Plugin::all(&install));

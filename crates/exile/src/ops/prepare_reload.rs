@@ -126,13 +126,15 @@ fn action(install: &Install, plugin: &Plugin, log: &Log) -> (&'static str, &'sta
     if log.is_empty() || closed > started {
         return ("start", "The log shows no running overlay. Start it, which builds the plugin.");
     }
-    let names = plugin.log_names();
-    let mentions: Vec<_> = log.about(&names).filter(|it| Some(it.at) > started).map(|it| it.message).collect();
+    let says =
+        |words: &str| log.all(words).take_while(|it| Some(it.at) > started).any(|it| plugin.is_named_in(it.message));
     // With the start out of sight, only an earlier build shows that the overlay knows the folder.
     let was_built = started.is_none() && install.plugins("Temp").join(&plugin.name).exists();
-    let is_loaded = was_built
-        || mentions.iter().any(|it| it.contains("compiled and loaded") || it.contains("Skipping compilation"));
-    if (mentions.is_empty() && !was_built) || mentions.iter().any(|it| it.contains("will not be compiled")) {
+    let name = &plugin.name;
+    let is_loaded =
+        was_built || says(&format!("directory {name} compiled and loaded")) || says("Skipping compilation of");
+    let is_known = is_loaded || says(&format!("Compilation of {name} failed")) || says("CompilePlugin failed");
+    if !is_known || says(&format!("Plugin {name} will not be compiled")) {
         ("restart", "Restart the overlay: it finds a new folder or project only at its start.")
     } else if is_loaded && !install.is_on("AvoidLockingDllFiles") {
         (

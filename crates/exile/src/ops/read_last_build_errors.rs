@@ -9,7 +9,7 @@ use crate::{
     build_errors::{self, Reported},
     disk::{self, Stamp},
     log::Log,
-    plugin::Plugin,
+    plugin::{Plugin, SAME_BUILD},
 };
 
 const MOST_BYTES: u64 = 4 << 20;
@@ -37,7 +37,7 @@ pub struct Output {
     exists: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     modified_at: Option<String>,
-    /// current, edited_since, stale or no_errors.
+    /// current, edited_since, stale, see_log or no_errors.
     verdict: &'static str,
     note: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -110,34 +110,35 @@ fn read(bench: &Bench, input: &Input) -> Result<Output> {
     // A plugin may be a stranger's, with a link of that name to any file.
     let stamp = disk::within(&plugin.folder, &path).and_then(|it| Stamp::of(&it));
     let text = stamp.as_ref().map(|_| disk::read_text(&path, MOST_BYTES)).transpose()?.unwrap_or_default();
-    let (failed, built) =
-        (stamp.as_ref().map(|it| it.modified), plugin.last_good_build(&install, &Log::read(&install)?));
-    let (reported, is_edited) = (build_errors::parse(&text), plugin.last_edit() > failed.max(built));
-    let (verdict, note) = match () {
-        () if reported.is_empty() && built.is_none() => {
-            ("no_errors", "There is no sign of any build. Call prepare_reload.")
+    let (modified, log) = (stamp.as_ref().map(|it| it.modified), Log::read(&install)?);
+    let (failed, built) = (modified.filter(|_| !text.trim().is_empty()), plugin.last_good_build(&install, &log));
+    let logged = plugin.logged_failure(&log, built).filter(|it| failed.is_none_or(|file| *it > file + SAME_BUILD));
+    let last_build = failed.max(built).max(logged);
+    let (reported, is_edited) = (build_errors::parse(&text), plugin.last_edit() > last_build);
+    let (verdict, note) = match (failed, is_edited) {
+        _ if logged.is_some() => {
+            ("see_log", "The last build or load failed, and Errors.txt does not say why. Call read_plugin_log.")
         }
-        () if reported.is_empty() && is_edited => {
-            ("no_errors", "The last build was good, and the sources have changed since.")
-        }
-        () if reported.is_empty() => ("no_errors", "The last build was good."),
-        () if built > failed && is_edited => {
+        (None, _) if built.is_none() => ("no_errors", "There is no sign of any build. Call prepare_reload."),
+        (None, true) => ("no_errors", "The last build was good, and the sources have changed since."),
+        (None, false) => ("no_errors", "The last build was good."),
+        (_, true) if built > failed => {
             ("stale", "A later build was good, and the sources have changed since. These errors are old.")
         }
-        () if built > failed => {
+        _ if built > failed => {
             ("stale", "A later build was good. These errors are old: the overlay never clears the file.")
         }
-        () if is_edited => {
+        (_, true) => {
             ("edited_since", "The last build failed, and the sources have changed since, so lines may have moved.")
         }
-        () => ("current", "The last build failed."),
+        (_, false) => ("current", "The last build failed."),
     };
     let diagnostics = window.rows(&reported, &mut Budget::new(Budget::TOOL - 500), |it| diagnostic(&plugin, it));
     let next_cursor = window.next_cursor(diagnostics.len(), reported.len());
     Ok(Output {
         path: disk::shown(&path),
         exists: stamp.is_some(),
-        modified_at: failed.map(disk::iso),
+        modified_at: modified.map(disk::iso),
         verdict,
         note,
         last_good_build: built.map(disk::iso),
@@ -146,7 +147,7 @@ fn read(bench: &Bench, input: &Input) -> Result<Output> {
         diagnostics,
         truncated: next_cursor.is_some() || stamp.is_some_and(|it| it.size > MOST_BYTES),
         next_cursor,
-        last_build: failed.max(built),
+        last_build,
     })
 }
 

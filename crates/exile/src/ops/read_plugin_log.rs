@@ -49,9 +49,13 @@ impl Look for ReadPluginLog {
 
     fn look(bench: &Bench, input: Input) -> Result<Output> {
         let install = bench.install()?;
-        let (names, log) = (Plugin::find(&install, &input.plugin_name)?.log_names(), Log::read(&install)?);
+        let (plugin, log) = (Plugin::find(&install, &input.plugin_name)?, Log::read(&install)?);
         let mut folded = HashMap::new();
-        for entry in log.about(&names).filter(|it| !input.problems_only || matches!(it.level, "WRN" | "ERR" | "FTL")) {
+        for entry in log
+            .entries()
+            .filter(|it| plugin.is_named_in(it.message))
+            .filter(|it| !input.problems_only || matches!(it.level, "WRN" | "ERR" | "FTL"))
+        {
             let (count, first) = folded
                 .remove(&(entry.level, entry.message))
                 .map_or((0, entry.stamp), |(count, first, _)| (count, first));

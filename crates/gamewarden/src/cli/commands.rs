@@ -9,10 +9,10 @@ use gamewarden_op::{Arguments, Error, Request, Result, Service};
 use serde_json::json;
 
 use super::{
-    activity, approvals, arguments, dashboard,
+    activity, approvals, arguments, dashboard, doctor, manuals,
     options::{self, Options},
     output::Output,
-    policy, providers, serve, supervise,
+    policy, providers, serve, setup, supervise,
 };
 use crate::{
     CATALOGUE,
@@ -32,6 +32,10 @@ pub async fn dispatch(matches: &ArgMatches, output: Output) -> Result<()> {
     }
     let options = Options::load(matches)?;
     match (group, word) {
+        ("setup", _) => setup::run(&options, output, word, leaf).await,
+        ("doctor", _) => doctor::run(&options, output).await,
+        ("completions", _) => manuals::completions(leaf),
+        ("man", _) => manuals::man(),
         ("serve", "mcp") => serve::mcp(&options).await,
         ("serve", _) => serve::http(&options, output, leaf).await,
         ("dashboard", _) => dashboard::run(&options, output, leaf).await,

@@ -6,7 +6,7 @@ use clap::{
     value_parser,
 };
 
-use super::{activity, approvals, arguments, dashboard, policy, providers, serve, supervise};
+use super::{activity, approvals, arguments, dashboard, doctor, manuals, policy, providers, serve, setup, supervise};
 use crate::{CATALOGUE, VERSION};
 
 const EXAMPLES: &str = "\
@@ -16,7 +16,7 @@ Examples:
   gamewarden --demo xiv player context
   gamewarden --demo call search_actors '{\"creatureType\": \"dragon\"}' --json
 
-For your own world, set FOUNDRY_URL, FOUNDRY_USERNAME and FOUNDRY_PASSWORD.";
+For your own games, run gamewarden setup.";
 
 pub fn command() -> Command {
     let games = CATALOGUE.toolsets().iter().map(|toolset| match toolset.name {
@@ -38,9 +38,11 @@ pub fn command() -> Command {
         .version(VERSION)
         .after_help(EXAMPLES)
         .args(global_flags().map(|flag| flag.global(true).help_heading("Global options")))
+        .subcommands([setup::command(), doctor::command()])
         .subcommands(games)
         .subcommands([call, Command::new("tools").about("List the tools and resources"), serve::command()])
         .subcommands([dashboard::command(), approvals::command(), policy::command(), activity::command(), hub])
+        .subcommands(manuals::commands())
 }
 
 pub fn group(name: &'static str, about: &'static str) -> Command {

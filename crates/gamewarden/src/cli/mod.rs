@@ -5,12 +5,15 @@ mod approvals;
 mod arguments;
 mod commands;
 mod dashboard;
+mod doctor;
 mod grammar;
+mod manuals;
 mod options;
 mod output;
 mod policy;
 mod providers;
 mod serve;
+mod setup;
 mod supervise;
 
 use std::process::ExitCode;

@@ -31,6 +31,11 @@ impl<'a> Options<'a> {
         Ok(Self { flags, home, config })
     }
 
+    /// As if `config.toml` had this text, and nothing else named a game.
+    pub fn with_saved(&self, text: &str) -> Result<Self> {
+        Ok(Self { flags: self.flags, home: self.home.clone(), config: Config::saved_as(&self.home, text)? })
+    }
+
     pub fn locator(&self) -> Locator {
         Locator::new(self.home.clone(), self.flags.get_one::<String>("pipe").cloned())
     }

@@ -8,6 +8,7 @@ impl Config {
     pub fn exile(&self) -> Settings {
         Settings {
             root: self.layers.iter().flatten().find_map(|layer| layer.path(layer.get("EXILEAPI_ROOT")?)),
+            fault: self.check().err().filter(|_| self.get("EXILEAPI_ROOT").is_none()),
             user_folder: std::env::home_dir().map(|folder| folder.display().to_string()),
             git_variables: GIT_VARIABLES
                 .iter()

@@ -107,7 +107,7 @@ impl Config {
         }
         bare.ok_or_else(|| {
             Error::new(Code::NotConfigured, "Foundry is not configured.").hint(format!(
-                "Set {URL}, {USERNAME} and {PASSWORD}, or FOUNDRY_WORLD, or try the sample world with --demo."
+                "Run gamewarden setup, or set {URL}, {USERNAME} and {PASSWORD}, or FOUNDRY_WORLD, or try the sample world with --demo."
             ))
         })
     }

@@ -48,6 +48,23 @@ impl Config {
         Self { layers: [Ok(environment), dotenv, read_file(&home.file("config.toml"), toml_file::parse)] }
     }
 
+    /// With this text for `config.toml`, and no game's settings from elsewhere.
+    pub fn saved_as(home: &Home, text: &str) -> Result<Self> {
+        let mut config = Self::load(home);
+        let empty = || Layer { origin: String::new(), folder: home.path().into(), values: BTreeMap::new() };
+        config.layers[0]
+            .iter_mut()
+            .for_each(|it| it.values.retain(|name, _| !name.starts_with("FOUNDRY_") && name != "EXILEAPI_ROOT"));
+        config.layers[1] = Ok(empty());
+        config.layers[2] = Ok(layer_of(&home.file("config.toml"), text, toml_file::parse)?);
+        Ok(config)
+    }
+
+    /// Whether each file could be read.
+    pub fn check(&self) -> Result<()> {
+        self.layers.iter().try_for_each(|layer| layer.as_ref().map(drop).map_err(Clone::clone))
+    }
+
     /// A setting from the environment alone.
     pub fn variable(&self, name: &str) -> Option<&str> {
         self.layers[0].as_ref().ok()?.get(name)
@@ -67,7 +84,12 @@ fn read_file(path: &Path, parse: fn(&str) -> Result<BTreeMap<String, String>>) -
     let text = text.map_err(|error| {
         invalid(format!("Cannot read {origin}: {error}.")).hint("Save it as UTF-8 text, or remove it.")
     })?;
-    let values = parse(&text).map_err(|error| Error { message: format!("{origin}: {}", error.message), ..error })?;
+    layer_of(path, &text, parse)
+}
+
+fn layer_of(path: &Path, text: &str, parse: fn(&str) -> Result<BTreeMap<String, String>>) -> Result<Layer> {
+    let origin = path.display().to_string();
+    let values = parse(text).map_err(|error| Error { message: format!("{origin}: {}", error.message), ..error })?;
     Ok(Layer { origin, folder: path.parent().unwrap_or(path).into(), values })
 }
 

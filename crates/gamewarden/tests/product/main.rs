@@ -4,6 +4,7 @@ mod activity;
 mod answers;
 #[cfg(unix)]
 mod approvals;
+mod architecture;
 mod attributes;
 mod cli;
 mod combat;
@@ -31,6 +32,8 @@ mod rig;
 mod rules;
 mod search;
 mod secrecy;
+#[cfg(target_os = "linux")]
+mod setup;
 mod sheets;
 mod undo;
 #[cfg(unix)]

@@ -1,0 +1,131 @@
+//! `gamewarden setup client`: our entry in an assistant's own settings. All else there stays, comments too.
+
+use std::{fs, io, path::PathBuf};
+
+use clap::{Arg, ArgAction, ArgMatches, Command};
+use gamewarden_engine::files;
+use gamewarden_op::{Code, Error, Result};
+use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use serde_json::json;
+
+use super::{places, section, set};
+use crate::cli::{
+    options::Options,
+    output::{self, Output},
+};
+
+const NAME: &str = "gamewarden";
+const ARGUMENTS: [&str; 2] = ["serve", "mcp"];
+const HOME: &str = "GAMEWARDEN_HOME";
+
+pub fn command() -> Command {
+    Command::new("client").about("Add Gamewarden to an assistant's settings").args([
+        Arg::new("client").required(true).value_parser(["claude-desktop", "claude-code", "vscode", "cursor", "codex"]),
+        Arg::new("print").long("print").action(ArgAction::SetTrue).help("Only print the entry"),
+    ])
+}
+
+/// Arguments and variables that the user has given an earlier entry stay.
+struct Entry {
+    program: String,
+    home: Option<String>,
+}
+
+pub fn run(options: &Options<'_>, output: Output, flags: &ArgMatches) -> Result<()> {
+    let client = flags.get_one::<String>("client").expect("it is required").as_str();
+    let program =
+        std::env::current_exe().map_err(|error| Error::failed(format!("Cannot find this program: {error}.")))?;
+    let entry = Entry {
+        program: program.display().to_string(),
+        home: places::variable(HOME).map(|_| options.home.path().display().to_string()),
+    };
+    let add_to = |text: &str| match client {
+        "codex" => entry.add_to_toml(text),
+        "vscode" => entry.add_to_json(text, "servers"),
+        _ => entry.add_to_json(text, "mcpServers"),
+    };
+    if flags.get_flag("print") {
+        return output::print(add_to("")?.trim());
+    }
+    let path = file_of(client).ok_or_else(|| Error::failed("Your user folder is not known.").hint("Use --print."))?;
+    let failed = |why: &dyn std::fmt::Display| {
+        Error::new(Code::InvalidConfig, format!("{} was not changed: {why}", path.display()))
+            .hint("Repair it, or add what --print shows by hand.")
+    };
+    let bytes = match fs::read(&path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+        other => other.map_err(|error| failed(&error))?,
+    };
+    let (old, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
+    let new = if is_garbled {
+        Err(failed(&"its text is not UTF-8."))
+    } else {
+        add_to(&old).map_err(|error| failed(&error.message))
+    }?;
+    if new != old {
+        fs::create_dir_all(path.parent().unwrap_or(&path))
+            .and_then(|()| files::replace(&path, &new))
+            .map_err(|error| failed(&error))?;
+    }
+    output.either(
+        &json!({"file": path, "changed": new != old}),
+        &format!("Gamewarden is in {}. Restart {client}.", path.display()),
+    )
+}
+
+fn file_of(client: &str) -> Option<PathBuf> {
+    Some(match client {
+        "claude-desktop" => places::claude_desktop()?.join("claude_desktop_config.json"),
+        "claude-code" => places::variable("CLAUDE_CONFIG_DIR").or_else(std::env::home_dir)?.join(".claude.json"),
+        "vscode" => places::settings()?.join("Code/User/mcp.json"),
+        "cursor" => places::in_user_folder(".cursor/mcp.json")?,
+        _ => places::variable("CODEX_HOME").or_else(|| places::in_user_folder(".codex"))?.join("config.toml"),
+    })
+}
+
+impl Entry {
+    /// No message quotes the file, which may hold other servers' keys.
+    fn add_to_json(&self, text: &str, servers: &str) -> Result<String> {
+        let root = CstRootNode::parse(text, &Default::default())
+            .map_err(|error| Error::invalid(format!("line {} is not valid JSON.", error.line_display())))?;
+        let put = |object: &CstObject, key: &str, text: &str| match object.get(key) {
+            Some(old) => old.set_value(text.into()),
+            None => _ = object.append(key, text.into()),
+        };
+        let add = || {
+            let entry = root.object_value_or_create()?.object_value_or_create(servers)?.object_value_or_create(NAME)?;
+            entry.get("url").is_none().then_some(())?;
+            if servers == "servers" {
+                put(&entry, "type", "stdio");
+            }
+            put(&entry, "command", &self.program);
+            if entry.get("args").is_none() {
+                entry.append("args", CstInputValue::Array(ARGUMENTS.map(Into::into).into()));
+            }
+            self.home.iter().try_for_each(|home| entry.object_value_or_create("env").map(|it| put(&it, HOME, home)))
+        };
+        add().map(|()| root.to_string()).ok_or_else(of_another_form)
+    }
+
+    fn add_to_toml(&self, text: &str) -> Result<String> {
+        let mut document: toml_edit::DocumentMut = text.parse().map_err(|_| Error::invalid("it is not valid TOML."))?;
+        let servers = section(&mut document, "mcp_servers")?;
+        let entry = servers.entry(NAME).or_insert_with(toml_edit::table).as_table_like_mut();
+        let entry = entry.filter(|it| !it.contains_key("url")).ok_or_else(of_another_form)?;
+        set(entry, "command", &self.program);
+        entry.entry("args").or_insert(toml_edit::value(toml_edit::Array::from_iter(ARGUMENTS)));
+        if let Some(home) = &self.home {
+            let variables = entry.entry("env").or_insert(toml_edit::value(toml_edit::InlineTable::new()));
+            set(variables.as_table_like_mut().ok_or_else(of_another_form)?, HOME, home);
+        }
+        document["mcp_servers"]
+            .as_table_mut()
+            .into_iter()
+            .for_each(|it| it.set_implicit(it.decor().prefix().is_none()));
+        Ok(document.to_string())
+    }
+}
+
+fn of_another_form() -> Error {
+    Error::invalid("it has Gamewarden over HTTP already, or its list of servers has an unknown form.")
+}

@@ -1,0 +1,198 @@
+//! `gamewarden setup`: finds the games, asks for what is missing, tests the login, and saves `config.toml`.
+
+mod client;
+mod places;
+
+use std::io::{self, IsTerminal, Write};
+
+use clap::{Arg, ArgAction, ArgMatches, Command};
+use gamewarden_engine::files;
+use gamewarden_foundry::Login;
+use gamewarden_op::{Code, Error, Result};
+use serde_json::json;
+use toml_edit::{DocumentMut, Item, TableLike};
+
+use super::{doctor, options::Options, output::Output};
+
+const ADVICE: &str = "Give Gamewarden a Foundry user of its own, with the role Assistant Gamemaster.";
+
+pub fn command() -> Command {
+    let valued = |name: &'static str, value: &'static str, help: &'static str| {
+        Arg::new(name).long(name).value_name(value).help(help)
+    };
+    let switch =
+        |name: &'static str, help: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
+    Command::new("setup")
+        .about("Find your games, test the login, and save the settings")
+        .subcommand(client::command())
+        .args([
+            valued("foundry-url", "URL", "Foundry's address"),
+            valued("username", "NAME", "The Foundry user to log in as"),
+            switch("password-stdin", "Read that user's password from the first line of stdin"),
+            switch("no-foundry", "Leave Foundry's settings as they are").conflicts_with_all([
+                "foundry-url",
+                "username",
+                "password-stdin",
+            ]),
+            switch("no-test", "Save the login without trying it"),
+            valued("exileapi-root", "FOLDER", "The folder of ExileAPI or ExileCore2"),
+            switch("yes", "Ask nothing: take the flags, and what is saved or found"),
+        ])
+}
+
+pub async fn run(options: &Options<'_>, output: Output, word: &str, flags: &ArgMatches) -> Result<()> {
+    if word == "client" {
+        return client::run(options, output, flags);
+    }
+    let path = options.home.file("config.toml");
+    let old = files::read_text(&path).map_err(|error| options.home.unusable(&error))?;
+    let saved = options.with_saved(&old)?;
+    let mut draft = old.parse().map_err(|_| Error::new(Code::InvalidConfig, "config.toml is not valid TOML."))?;
+    let can_ask = !flags.get_flag("yes") && !flags.get_flag("password-stdin") && io::stdin().is_terminal();
+    let (asker, mut notes) = (Asker { flags, can_ask }, Vec::new());
+
+    let has_login = !flags.get_flag("no-foundry") && choose_login(&asker, &saved, &mut draft, &mut notes)?;
+    if let Some(root) = flags.get_one::<String>("exileapi-root") {
+        let root = std::path::absolute(root.trim().trim_matches('"'))
+            .map_err(|error| Error::invalid(format!("--exileapi-root: {error}.")))?;
+        set(section(&mut draft, "exile")?, "root", &root.display().to_string());
+    }
+    let (text, unsaved) = (draft.to_string(), |error: Error| error.hint("Nothing was saved."));
+    let tried = options.with_saved(&text)?;
+    if has_login && !flags.get_flag("no-test") {
+        let world = doctor::ask(&tried, "get_world_summary").await.map_err(unsaved)?;
+        notes.push(format!(
+            "Foundry: logged in to {} as {}.",
+            world["title"],
+            world["seenAs"].as_str().unwrap_or_default()
+        ));
+        notes.extend(doctor::role_warning(&world).map(|warning| format!("Warning: {warning}")));
+    }
+    notes.push(match doctor::ask(&tried, "discover_environment").await {
+        Ok(found) => format!("ExileAPI: found {}.", found["exileapi_root"].as_str().unwrap_or_default()),
+        Err(error) if flags.contains_id("exileapi-root") => return Err(unsaved(error)),
+        Err(error) => format!("ExileAPI: {} --exileapi-root names one.", error.message),
+    });
+    notes.push(match places::xiv_launcher() {
+        Some(folder) => {
+            format!("FFXIV: found XIVLauncher in {}. Install the plugin as docs/ffxiv.md says.", folder.display())
+        }
+        None => "FFXIV: XIVLauncher was not found.".into(),
+    });
+    if text != old {
+        options.home.create()?;
+        files::replace(&path, &text).map_err(|error| options.home.unusable(&error))?;
+        notes.push(format!("Saved {}.", path.display()));
+    }
+    if has_login && options.config.get("FOUNDRY_URL") != saved.config.get("FOUNDRY_URL") {
+        notes.push("Warning: FOUNDRY_URL in your environment or .env wins over the saved login.".into());
+    }
+    notes.push("Next: gamewarden setup client claude-desktop, or claude-code, vscode, cursor or codex.".into());
+    output.either(&json!({"file": path, "changed": text != old, "notes": notes}), &notes.join("\n"))
+}
+
+/// Whether there is a login to try.
+fn choose_login(
+    asker: &Asker<'_>,
+    saved: &Options<'_>,
+    draft: &mut DocumentMut,
+    notes: &mut Vec<String>,
+) -> Result<bool> {
+    let old = saved.config.foundry().ok();
+    let known = old.as_ref().map(|it| it.url.clone()).or_else(places::local_foundry);
+    let url = asker.answer("foundry-url", "Foundry's address, or - for none", known)?.filter(|it| it != "-");
+    let Some(url) = url.as_deref().map(Login::address).transpose()? else {
+        if asker.flags.contains_id("username") {
+            return Err(Error::invalid("No Foundry was found on this computer.").hint("Pass --foundry-url."));
+        }
+        notes.push("Foundry: none was found. --foundry-url names one.".into());
+        return Ok(false);
+    };
+    // A saved secret never goes to another address.
+    let old = old.filter(|it| it.url == url);
+    let question = format!("{ADVICE}\nThe user's name");
+    let Some(user) = asker.answer("username", &question, old.as_ref().map(|it| it.user.clone()))? else {
+        if asker.flags.contains_id("foundry-url") {
+            return Err(Error::invalid("Foundry's address needs a user.").hint(format!("Pass --username. {ADVICE}")));
+        }
+        notes.push(format!("Foundry: found {url}. Pass --username to use it. {ADVICE}"));
+        return Ok(false);
+    };
+    let (foundry, is_same_user) = (section(draft, "foundry")?, old.as_ref().is_some_and(|it| it.user == user));
+    if old.is_none() {
+        set(foundry, "url", &url);
+        foundry.remove("world");
+        foundry.remove("api_key");
+    }
+    if !is_same_user {
+        set(foundry, "username", &user);
+        foundry.remove("user_id");
+        foundry.remove("password");
+    }
+    if let Some(password) = asker.password(is_same_user)? {
+        set(foundry, "password", &password);
+    }
+    Ok(true)
+}
+
+struct Asker<'a> {
+    flags: &'a ArgMatches,
+    can_ask: bool,
+}
+
+impl Asker<'_> {
+    fn answer(&self, flag: &str, question: &str, usual: Option<String>) -> Result<Option<String>> {
+        let given = match self.flags.get_one::<String>(flag) {
+            Some(given) => given.clone(),
+            None if self.can_ask => {
+                _ = write!(io::stderr(), "{question} [{}]: ", usual.as_deref().unwrap_or("-"));
+                line()?
+            }
+            None => String::new(),
+        };
+        Ok(Some(given.trim().to_owned()).filter(|it| !it.is_empty()).or(usual))
+    }
+
+    /// No flag takes it, since other programs can read arguments.
+    fn password(&self, can_keep: bool) -> Result<Option<String>> {
+        let typed = match (self.flags.get_flag("password-stdin"), self.can_ask) {
+            (true, _) => return line().map(Some),
+            (_, true) => {
+                rpassword::prompt_password(if can_keep { "Its password [as saved]: " } else { "Its password [none]: " })
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(typed.map_err(unread)?).filter(|it| !it.is_empty()))
+    }
+}
+
+/// PowerShell can put a byte order mark before what it pipes.
+fn line() -> Result<String> {
+    Ok(io::stdin()
+        .lines()
+        .next()
+        .transpose()
+        .map_err(unread)?
+        .unwrap_or_default()
+        .trim_start_matches('\u{feff}')
+        .into())
+}
+
+fn unread(error: io::Error) -> Error {
+    Error::failed(format!("Cannot read the answer: {error}."))
+}
+
+fn section<'a>(parent: &'a mut toml_edit::Table, name: &str) -> Result<&'a mut dyn TableLike> {
+    let found = parent.entry(name).or_insert_with(toml_edit::table).as_table_like_mut();
+    found.ok_or_else(|| {
+        Error::new(Code::InvalidConfig, format!("`{name}` is not a table, so nothing was changed."))
+            .hint("Repair it by hand.")
+    })
+}
+
+/// The comments around an old value stay.
+fn set(table: &mut dyn TableLike, key: &str, text: &str) {
+    let (item, mut value) = (table.entry(key).or_insert(Item::None), toml_edit::Value::from(text));
+    item.as_value().into_iter().for_each(|old| value.decor_mut().clone_from(old.decor()));
+    *item = Item::Value(value);
+}

@@ -1,0 +1,6 @@
+namespace Sample.PoEMemory.Components;
+
+public class Life
+{
+    public int CurHP => 70;
+}
