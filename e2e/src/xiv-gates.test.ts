@@ -182,6 +182,8 @@ test("the gates", async (t) => {
       const looking = ai.fails("raw_look", {}, evidence);
       const call = await invoked();
       if (!effects) await game.tell("chat", [line]);
+      // A built-in that costs nothing excuses nothing.
+      else if (!("state/player" in effects)) await ai.gets("target_object", { "game-object-id": "Harbour Clerk" });
       await gate("CompleteCall", call, "1");
       await looking;
       has(await gate("GetStatus", "Raw"), { state: "suspended", canRun: false, suspendReason: evidence });
@@ -193,6 +195,29 @@ test("the gates", async (t) => {
     }
     await game.set({ effects: { "inventory/5/items/0/quantity": 99_000 }, reply: "" });
     await ai.gets("raw_look");
+  });
+
+  await t.test("one thing acts at a time", async () => {
+    await gate(
+      "RegisterTool",
+      "Raw",
+      '{"name":"raw_walk","description":"Walks.","capabilities":["move_character"],"inputSchema":{"type":"object","properties":{"second":{"type":"boolean"}}}}',
+    );
+    await enable(game, 3);
+    user.run("policy", "set", "providers.raw.move_character", "allow");
+    await game.set({ effects: null, reply: '{"pending":true}' });
+    await game.done();
+    const walks = [ai.gets("raw_walk")];
+    const first = await invoked();
+    walks.push(ai.gets("raw_walk", { second: true }));
+    await ai.fails("teleport_to_aetheryte", { query: "Horizon" }, /raw_walk is moving the character/);
+    assert.deepEqual(await game.done(), []);
+    await gate("CompleteCall", first, "1");
+    await gate("CompleteCall", await invoked(), "2");
+    await Promise.all(walks);
+    await game.set({ reply: "" });
+    await gate("UnregisterTool", "Raw", "raw_walk");
+    await game.shows((window) => window.guests[0]?.card?.tools.length === 2);
   });
 
   await t.test("a second game client", async (t) => {
