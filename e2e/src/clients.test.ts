@@ -46,6 +46,7 @@ const CALLS: Record<string, [Record<string, unknown>, RegExp]> = {
   get_job: [{ id: "Nap" }, /s2 get_users: queued/],
   cancel_job: [{ id: "Nap" }, /cancelled/],
   list_jobs: [{}, /"Nap": cancelled/],
+  list_provider_tools: [{}, /No provider offers a tool/],
 };
 
 function withLog(user: User): User {
@@ -81,11 +82,12 @@ for (const options of [{ build: "13.348" }, { build: "14.365" }, { build: "14.36
         const { tools } = await client.listTools();
         assert.deepEqual(
           tools.map((tool) => tool.name),
-          Object.keys(CALLS).toSorted(),
+          [...Object.keys(CALLS), "call_provider_tool"].toSorted(),
         );
         for (const [name, [args, expected]] of Object.entries(CALLS)) {
           assert.match((await call(client, name, args)).asText, expected);
         }
+        assert.ok((await client.callTool({ name: "call_provider_tool", arguments: { tool: "none" } })).isError);
         const { resources } = await client.listResources();
         assert.equal(resources.length, 9);
         for (const { uri } of resources) {

@@ -119,7 +119,9 @@ for (const [build, era] of [
     assert.equal(events.map((it) => it.type).join(" "), "turn turn turn turn move chat hp hp chat turn");
     const { tools } = await client.listTools();
     assert.deepEqual(
-      tools.filter((it) => !it.annotations?.readOnlyHint && !it.name.endsWith("_job") && !used.has(it.name)),
+      tools.filter(
+        (it) => !it.annotations?.readOnlyHint && !/_job$|_provider_tool$/.test(it.name) && !used.has(it.name),
+      ),
       [],
     );
 

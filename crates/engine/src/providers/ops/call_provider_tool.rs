@@ -1,4 +1,4 @@
-use gamewarden_op::{Arguments, Context, Effect, Error, Operation, Request, Result, Spec};
+use gamewarden_op::{Arguments, Code, Context, Effect, Error, Operation, Request, Result, Spec};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -38,7 +38,12 @@ impl Operation for CallProviderTool {
         }
         let arguments = input.arguments.unwrap_or_default();
         let request = Request { name: input.tool, arguments, client: client.clone(), can_elicit: *can_elicit };
-        let answer = seat.engine.call(&seat.caller, request, cx.progress_sink()).await?;
+        let answer = seat.engine.call(&seat.caller, request, cx.progress_sink()).await;
+        // MCP makes an unknown tool a protocol error, which the model may never see. This tool is known.
+        let answer = answer.map_err(|error| match error.code {
+            Code::UnknownTool => Error::new(Code::NotFound, error.message).hint("list_provider_tools lists them."),
+            _ => error,
+        })?;
         answer.images.into_iter().for_each(|image| cx.attach(image));
         serde_json::from_str(answer.json.get()).map_err(|error| Error::failed(error.to_string()))
     }
