@@ -1,19 +1,11 @@
 // Prints the table of core snapshots in docs/performance.md: npm run bench:exile
 import { spawnSync } from "node:child_process";
-import { readFileSync, rmSync, utimesSync } from "node:fs";
+import { rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { median, medians, row, shown, timed } from "./figures.js";
-import { Overlay, python } from "./overlay.js";
+import { Overlay, writeArchive } from "./overlay.js";
+import { memoryOf } from "./strain.js";
 import { call } from "./user.js";
-
-// Large bodies are holes. Neither program reads them.
-const WRITE = `import sys, tarfile
-with open(sys.argv[1], "wb") as out:
-    for n in range(int(sys.argv[2])):
-        head = tarfile.TarInfo(f"memory/Group{n % 97}/{0x7FF600000000 + n * 4096:016X}.bin")
-        head.size, head.mtime = int(sys.argv[3]), 1.5
-        out.write(head.tobuf(getattr(tarfile, sys.argv[4] + "_FORMAT"))); out.seek(head.size, 1)
-    out.write(bytes(1024))`;
 
 row(
   "Members",
@@ -39,7 +31,7 @@ for (const [members, size, format] of [
 ] as const) {
   const hud = new Overlay();
   const path = join(hud.root, "snapshots/a.exapisnap");
-  python(WRITE, path, String(members), String(size), format);
+  writeArchive(path, members, size, format);
   const stdio = await hud.connect("legacy");
   const args = (...include_terms: string[]) => ({ snapshot_name: "a.exapisnap", include_terms, limit: 20 });
   const find = (...terms: string[]) => call(stdio, "find_core_snapshot_paths", args(...terms));
@@ -59,24 +51,14 @@ for (const [members, size, format] of [
     if (round > 0 && round < 6) restarts.push(await inNewHub());
   }
   const [few = 0, all = 0] = await medians([() => find("group5/", "ff000"), () => find(".bin")]);
-  const status = readFileSync(`/proc/${JSON.parse(hud.run("hub", "status", "--json")).pid}/status`, "utf8");
+  const peak = memoryOf(hud.hub().pid, "VmHWM");
   const http = await hud.connectOver(await hud.serveHttp(), "legacy");
   const others = await medians([
     () => call(http, "find_core_snapshot_paths", args(".bin")),
     () => hud.run("call", "find_core_snapshot_paths", JSON.stringify(args(".bin"))),
   ]);
   const [tar, first] = [median(tars), median(firsts)];
-  const figures = [
-    tar,
-    first,
-    tar / first,
-    median(restarts),
-    few,
-    all,
-    tar / Math.max(few, all),
-    ...others,
-    Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]) / 1024,
-  ];
+  const figures = [tar, first, tar / first, median(restarts), few, all, tar / Math.max(few, all), ...others, peak];
   row(String(members), size < 1024 ? `${size} B` : "1 MiB", format, ...figures.map(shown));
   await hud.leave();
 }

@@ -1,12 +1,10 @@
 // Prints the FFXIV tables in docs/performance.md: npm run bench:xiv
 import { setTimeout as sleep } from "node:timers/promises";
-import { median, medians, row, shown } from "./figures.js";
+import { median, medians, quantile, row, shown } from "./figures.js";
 import { Game } from "./game.js";
 import { call, User } from "./user.js";
 
 const FRAME = 1000 / 60;
-const quantile = (numbers: number[], part: number) =>
-  numbers.toSorted((a, b) => a - b)[Math.floor((numbers.length - 1) * part)] ?? Number.NaN;
 const spread = (numbers: number[]) => [median(numbers), quantile(numbers, 0.95), quantile(numbers, 0.99)];
 
 const user = new User();

@@ -1,8 +1,10 @@
 // How the benchmarks take and print their figures.
 
-export function median(numbers: number[]): number {
-  return numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)] ?? Number.NaN;
+export function quantile(numbers: number[], part: number): number {
+  return numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length * part)] ?? Number.NaN;
 }
+
+export const median = (numbers: number[]) => quantile(numbers, 0.5);
 
 export const shown = (number: number) => (Number.isNaN(number) ? "–" : String(Number(number.toPrecision(3))));
 export const row = (...cells: string[]) => console.log(`| ${cells.join(" | ")} |`);

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Job, JobDetail } from "./answers.js";
 import { Editor } from "./editor.js";
 import { StandIn } from "./standin.js";
+import { seeded } from "./strain.js";
 import { call, eventually, User } from "./user.js";
 
 const [JOBS_AT_ONCE, PAIRS] = [3, 20];
@@ -57,18 +58,17 @@ export async function killJobs(kills: number) {
 
   const resumeAll = () => Promise.all([...open.keys()].map((id) => call<Job>(client, "resume_job", { id })));
   try {
-    let seed = 6;
+    const random = seeded(6);
     for (let kill = 0; kill < kills; kill++) {
       await call(client, "get_users");
-      const { pid } = JSON.parse(user.run("hub", "status", "--json"));
+      const { pid } = user.hub();
       await resumeAll();
       while (open.size < JOBS_AT_ONCE) {
         const name = `job${++tally.jobs}x`;
         await call(client, "start_job", { name, steps: stepsOf(name) });
         open.set(name, 0);
       }
-      seed = (seed * 48_271) % 2_147_483_647;
-      await sleep(seed % LONGEST_LIFE_MS);
+      await sleep(random(LONGEST_LIFE_MS));
       process.kill(pid, "SIGKILL");
       await eventually(() => !JSON.parse(user.run("hub", "status", "--json")).running);
       await call(client, "get_users");

@@ -10,6 +10,18 @@ const simulator = join(repository, "plugins/ExileCompanion.Sim/bin/Release/net10
 export const simulate = (...words: string[]) => execFileSync("dotnet", [simulator, ...words]);
 export const python = (script: string, ...words: string[]) => execFileSync("python3", ["-c", script, ...words]);
 
+// Large bodies are holes.
+const ARCHIVE = `import sys, tarfile
+with open(sys.argv[1], "wb") as out:
+    for n in range(int(sys.argv[2])):
+        head = tarfile.TarInfo(f"memory/Group{n % 97}/{0x7FF600000000 + n * 4096:016X}.bin")
+        head.size, head.mtime = int(sys.argv[3]), 1.5
+        out.write(head.tobuf(getattr(tarfile, sys.argv[4] + "_FORMAT"))); out.seek(head.size, 1)
+    out.write(bytes(1024))`;
+
+export const writeArchive = (path: string, members: number, size: number, format: "PAX" | "USTAR") =>
+  python(ARCHIVE, path, String(members), String(size), format);
+
 export class Overlay extends User {
   readonly root = join(this.home, "Poe & $Helper");
 

@@ -80,6 +80,11 @@ export class User {
     return ran.stdout;
   }
 
+  /** Of the hub, which it starts if need be. */
+  hub(): { pid: number; socket: string; version: string; foundry: { status: string }[] } {
+    return JSON.parse(this.run("hub", "start", "--json"));
+  }
+
   async leave(): Promise<void> {
     await Promise.all(this.clients.map((client) => client.close()));
     this.httpServer?.kill();

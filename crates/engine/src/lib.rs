@@ -9,6 +9,8 @@ mod database;
 mod detached;
 mod engine;
 pub mod files;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod inside;
 pub mod jobs;
 mod pipeline;

@@ -6,6 +6,8 @@ mod bench;
 mod build_errors;
 mod capture;
 mod disk;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod install;
 mod log;
 mod ops;

@@ -1,12 +1,8 @@
 //! The overlay's `Logs/Verbose*.log`.
 
-use std::{
-    fs::File,
-    io::{self, Read, Seek, SeekFrom},
-    time::SystemTime,
-};
+use std::time::SystemTime;
 
-use gamewarden_op::Result;
+use gamewarden_op::{Result, Tails};
 use memchr::memmem;
 
 use crate::{
@@ -21,7 +17,7 @@ const TIME_LENGTH: usize = 30;
 
 /// The ends of the newest files, the oldest first.
 pub struct Log {
-    text: String,
+    pub text: String,
     pub is_cut: bool,
 }
 
@@ -45,25 +41,14 @@ impl Log {
         let is_verbose = |it: &std::path::PathBuf| {
             disk::name_of(it).to_lowercase().starts_with("verbose") && disk::has_extension(it, &["log"])
         };
-        let mut files: Vec<_> = disk::children(&install.root.join("Logs"))
-            .into_iter()
-            .filter(is_verbose)
-            .filter_map(|it| Stamp::of(&it))
-            .collect();
+        let folder = install.root.join("Logs");
+        let mut files: Vec<_> =
+            disk::children(&folder).into_iter().filter(is_verbose).filter_map(|it| Stamp::of(&it)).collect();
         files.sort_by_key(|it| it.modified);
-        let (mut left, mut texts, mut is_cut) = (MOST_BYTES, Vec::new(), false);
-        for Stamp { path, size, .. } in files.iter().rev().take(MOST_FILES) {
-            let read = |most: u64| {
-                let (mut file, mut bytes) = (File::open(path)?, Vec::with_capacity(most as usize));
-                file.seek(SeekFrom::Start(size - most))?;
-                file.take(most).read_to_end(&mut bytes)?;
-                io::Result::Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-            };
-            texts.insert(0, read(left.min(*size)).map_err(|error| disk::unreadable(path.as_ref(), error))?);
-            is_cut |= *size > left;
-            left = left.saturating_sub(*size);
-        }
-        Ok(Self { text: texts.join("\n"), is_cut })
+        let newest = files.iter().rev().take(MOST_FILES).map(|it| &it.path);
+        let Tails { text, is_cut } =
+            Tails::read(newest, MOST_BYTES).map_err(|error| disk::unreadable(&folder, error))?;
+        Ok(Self { text, is_cut })
     }
 
     pub fn is_empty(&self) -> bool {

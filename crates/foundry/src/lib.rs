@@ -3,6 +3,8 @@
 mod diagnostics;
 mod dice;
 mod disk;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod generate;
 mod markup;
 mod net;

@@ -17,7 +17,7 @@ const START_LOCK: &str = "start.lock";
 const LOCK_PATIENCE: Duration = Duration::from_secs(10);
 
 /// The content of `hub.json`.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Address {
     pub pid: u32,
     pub socket: String,
@@ -39,14 +39,17 @@ impl Address {
 /// Held by the hub for as long as it lives. The system releases it when the hub is killed.
 pub struct HubLock {
     home: Home,
-    _file: File,
+    file: same_file::Handle,
 }
 
 impl HubLock {
     pub async fn acquire(home: &Home) -> Result<Self> {
         let file = lock(home, HUB_LOCK, "Another hub is running and does not answer.").await?;
         _ = fs::remove_file(home.file(ADDRESS_FILE));
-        Ok(Self { home: home.clone(), _file: file })
+        Ok(Self {
+            home: home.clone(),
+            file: same_file::Handle::from_file(file).map_err(|error| home.unusable(&error))?,
+        })
     }
 
     pub fn is_held(home: &Home) -> bool {
@@ -64,8 +67,22 @@ impl HubLock {
         write().map_err(|error| self.home.unusable(&error))
     }
 
+    /// False once the home folder has been removed, after which another hub may have made it anew.
+    pub fn is_in_place(&self) -> bool {
+        same_file::Handle::from_path(self.home.file(HUB_LOCK)).is_ok_and(|found| found == self.file)
+    }
+
+    /// Writes the address again if the file has been removed, damaged, or restored from a backup.
+    pub fn keep_published(&self, address: &Address) {
+        if self.is_in_place() && Address::find(&self.home).is_none_or(|found| found != *address) {
+            _ = self.publish(address);
+        }
+    }
+
     pub fn withdraw(&self) {
-        _ = fs::remove_file(self.home.file(ADDRESS_FILE));
+        if self.is_in_place() {
+            _ = fs::remove_file(self.home.file(ADDRESS_FILE));
+        }
     }
 }
 

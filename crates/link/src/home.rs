@@ -36,8 +36,10 @@ impl Home {
     }
 
     pub fn unusable(&self, error: &io::Error) -> Error {
-        Error::failed(format!("Cannot use {}: {error}.", self.0.display()))
-            .hint("Make it a writable folder of your own, or set GAMEWARDEN_HOME to one.")
+        Error::failed(format!("Cannot use {}: {error}.", self.0.display())).hint(match error.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "Make room on that disk.",
+            _ => "Make it a writable folder of your own, or set GAMEWARDEN_HOME to one.",
+        })
     }
 }
 

@@ -21,7 +21,7 @@ use tokio::{
 const PATIENCE: Duration = Duration::from_secs(5);
 const MOST_UNPROVEN: usize = 256;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Door {
     port: u16,
     token: String,

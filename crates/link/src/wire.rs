@@ -1,6 +1,6 @@
 //! JSON-RPC messages, one to a line.
 
-use gamewarden_op::{Awaited, Code, Error, Result};
+use gamewarden_op::{Awaited, Code, Error, Result, Stage};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
@@ -45,6 +45,8 @@ struct Details {
     candidates: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     approval: Option<Box<Awaited>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stage: Option<Stage>,
 }
 
 /// JSON-RPC lets `data` be anything.
@@ -53,15 +55,15 @@ fn ours_or_nothing<'de, D: serde::Deserializer<'de>>(data: D) -> Result<Details,
 }
 
 impl From<Error> for Fault {
-    fn from(Error { code, message, hint, candidates, approval }: Error) -> Self {
-        let data = Details { code: Some(code), message: message.clone(), hint, candidates, approval };
+    fn from(Error { code, message, hint, candidates, approval, stage }: Error) -> Self {
+        let data = Details { code: Some(code), message: message.clone(), hint, candidates, approval, stage };
         Self { code: APPLICATION_ERROR, message, data }
     }
 }
 
 impl From<Fault> for Error {
-    fn from(Fault { message, data: Details { code, hint, candidates, approval, .. }, .. }: Fault) -> Self {
-        Self { code: code.unwrap_or(Code::Failed), message, hint, candidates, approval }
+    fn from(Fault { message, data: Details { code, hint, candidates, approval, stage, .. }, .. }: Fault) -> Self {
+        Self { code: code.unwrap_or(Code::Failed), message, hint, candidates, approval, stage }
     }
 }
 

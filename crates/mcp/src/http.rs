@@ -19,7 +19,7 @@ use tokio::net::TcpListener;
 use crate::{Identity, handler::Handler};
 
 pub const HTTP_PATH: &str = "/mcp";
-const LARGEST_BODY: usize = 1 << 20;
+const LARGEST_BODY: usize = gamewarden_op::Request::LARGEST;
 
 /// Serves until the future is dropped, which also ends every session and stream.
 pub async fn serve_http(listener: TcpListener, service: Arc<dyn Service>, identity: Identity, token: String) {

@@ -31,6 +31,18 @@ pub enum Code {
     Failed,
 }
 
+/// The steps towards a game's server, in the order in which they are taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    #[default]
+    Address,
+    Tls,
+    World,
+    Socket,
+    Login,
+}
+
 /// The one error shape of every front end: what went wrong, and what to do next.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Error {
@@ -43,6 +55,9 @@ pub struct Error {
     pub candidates: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub approval: Option<Box<Awaited>>,
+    /// Where the way to a game ended, if its address answered.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stage: Option<Stage>,
 }
 
 /// The request for approval that a call waits on.
@@ -56,7 +71,7 @@ pub struct Awaited {
 
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), hint: None, candidates: Vec::new(), approval: None }
+        Self { code, message: message.into(), hint: None, candidates: Vec::new(), approval: None, stage: None }
     }
 
     pub fn invalid(message: impl Into<String>) -> Self {
@@ -69,6 +84,11 @@ impl Error {
 
     pub fn failed(message: impl Into<String>) -> Self {
         Self::new(Code::Failed, message)
+    }
+
+    #[must_use]
+    pub fn at(self, stage: Stage) -> Self {
+        Self { stage: Some(stage), ..self }
     }
 
     /// Adds a next step, after any that the error already has.

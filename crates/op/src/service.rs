@@ -19,6 +19,14 @@ pub struct Request {
 }
 
 impl Request {
+    /// As JSON, through every front end. It is checked before parsing, which can take forty times the size.
+    pub const LARGEST: usize = 1 << 20;
+
+    pub fn check_size(json: &[u8]) -> Result<()> {
+        let too_large = || crate::Error::invalid("The request is over 1 MiB.").hint("Send less at a time.");
+        (json.len() <= Self::LARGEST).then_some(()).ok_or_else(too_large)
+    }
+
     pub fn new(name: &str, arguments: Arguments) -> Self {
         Self { name: name.into(), arguments, ..Self::default() }
     }

@@ -4,6 +4,8 @@ mod action;
 mod addon;
 mod demo;
 mod excel;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod game;
 mod games;
 mod helpers;

@@ -24,7 +24,10 @@ pub(crate) use record::Record;
 use store::{Ending, Store};
 use tokio::runtime::{Handle, RuntimeFlavor};
 
-use crate::Identity;
+use crate::{
+    Identity,
+    database::{self, Fault},
+};
 
 const GATHERING: Duration = Duration::from_millis(250);
 /// Far more than callers can make while one batch is written. It bounds memory while the log is unusable.
@@ -56,6 +59,11 @@ impl Activity {
     /// Rises with each change to the log.
     pub fn revision(&self) -> u64 {
         self.revision.load(Ordering::Relaxed)
+    }
+
+    /// Says so if entries have been set aside with a damaged database.
+    pub fn loss(&self) -> Option<String> {
+        database::loss(&self.path)
     }
 
     pub(crate) fn record(self: &Arc<Self>, entry: Entry) {
@@ -99,7 +107,10 @@ impl Activity {
         let (activity, identity) = (self.clone(), identity.clone());
         Box::new(move |id| {
             let (activity, identity) = (activity.clone(), identity.clone());
-            Box::pin(async move { activity.with_store(move |store| store.past(&identity, id)).await? })
+            Box::pin(async move {
+                let past = activity.with_store(move |store| store.past(&identity, id)).await?;
+                past.map_err(|error| activity.loss().into_iter().fold(error, Error::hint))
+            })
         })
     }
 
@@ -119,7 +130,8 @@ impl Activity {
     /// Runs `work` once all that came before it is in the database.
     fn use_store<T>(&self, work: impl FnOnce(&mut Store) -> rusqlite::Result<T>) -> Result<T> {
         let mut held = self.store.lock();
-        let mut store = held.take().map_or_else(|| Store::open(&self.path), Ok)?;
+        let mut store =
+            held.take().map_or_else(|| Store::open(&self.path), Ok).map_err(|fault| fault.settle(&self.path))?;
         let (entries, ended) = (std::mem::take(&mut *self.gathered.lock()), std::mem::take(&mut *self.ended.lock()));
         let before = store.changes();
         let appended = store.append(&entries, &ended).inspect_err(|_| {
@@ -129,7 +141,7 @@ impl Activity {
         let outcome = appended.and_then(|()| work(&mut store));
         self.revision.fetch_add(store.changes() - before, Ordering::Relaxed);
         *held = outcome.is_ok().then_some(store);
-        outcome.map_err(|error| crate::database::unusable(&self.path, &error))
+        outcome.map_err(|error| Fault::Database(error).settle(&self.path))
     }
 }
 

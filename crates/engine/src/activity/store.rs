@@ -6,7 +6,10 @@ use gamewarden_op::{Code, Error, Past, Plan, Result};
 use rusqlite::{Connection, OptionalExtension, named_params, params};
 
 use super::{Decision, Entry, Filter, Kind, Outcome, Row, milliseconds};
-use crate::{Identity, database};
+use crate::{
+    Identity,
+    database::{self, Fault},
+};
 
 const MIGRATIONS: [&str; 1] = ["
     CREATE TABLE activity (
@@ -48,12 +51,18 @@ pub struct Store {
 }
 
 impl Store {
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: &Path) -> Result<Self, Fault> {
         let db = database::open(path, &MIGRATIONS)?;
         let doubt =
             "UPDATE activity SET outcome = 'unknown', note = 'The hub ended while this ran. It was not sent again.'
             WHERE outcome = 'running'";
-        db.execute(doubt, []).map_err(|error| database::unusable(path, &error))?;
+        db.execute(doubt, [])?;
+        if let Some(loss) = database::loss(path) {
+            let first = "INSERT INTO activity (id, at, shelf, note, kind, caller, tool, arguments, preview, decision, outcome, microseconds)
+                SELECT ?1, ?1, ?2, ?3, 'write', 'the hub', 'set_aside_database', '{}', '', 'none', 'error', 0
+                WHERE NOT EXISTS (SELECT 1 FROM activity)";
+            db.execute(first, params![database::unused_key(), Shelf::Done as i64, loss])?;
+        }
         // The first batch trims, so that hubs that each log little still keep the bound.
         Ok(Self { db, untrimmed: BETWEEN_TRIMS })
     }

@@ -10,10 +10,10 @@ use super::{
     JobState, StepState,
     runner::Halt,
     step::{self, Step},
-    store::{Fault, Job, Store},
+    store::{Job, Store},
     view::Summary,
 };
-use crate::{Caller, Engine, call::Call};
+use crate::{Caller, Engine, call::Call, database::Fault};
 
 /// Only a write that has been sent takes this long to stop.
 const STOPPING: Duration = Duration::from_secs(10);

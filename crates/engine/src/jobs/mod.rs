@@ -2,14 +2,14 @@
 //!
 //! The database holds all of a job's state. While a job runs, only its task changes that.
 
-mod condition;
+pub(crate) mod condition;
 mod control;
 mod lanes;
 mod ops;
 mod runner;
 mod step;
 mod store;
-mod template;
+pub(crate) mod template;
 mod view;
 
 use std::{
@@ -25,14 +25,18 @@ pub use ops::{TOOLSET, toolset};
 use parking_lot::Mutex;
 pub(crate) use runner::Errand;
 use runner::Halt;
-use store::{Fault, Store};
+use store::Store;
 use tokio::{
     runtime::{Handle, RuntimeFlavor},
     sync::watch,
 };
 pub use view::{Detail, Page, Selection};
 
-use crate::{Caller, database, words::words};
+use crate::{
+    Caller,
+    database::{self, Fault},
+    words::words,
+};
 
 words!(JobState {
     /// It runs as soon as its creator's login is at hand.
@@ -87,6 +91,11 @@ impl Jobs {
         *self.revision.borrow()
     }
 
+    /// Says so if jobs have been set aside with a damaged database.
+    pub fn loss(&self) -> Option<String> {
+        database::loss(&self.path)
+    }
+
     pub fn running(&self) -> usize {
         self.running.lock().len()
     }
@@ -101,9 +110,8 @@ impl Jobs {
     }
 
     fn with_store<T>(&self, work: impl FnOnce(&Store) -> Result<T, Fault>) -> Result<T> {
-        let blocking = || {
-            let mut held = self.store.lock();
-            let store = match &mut *held {
+        let attempt = |held: &mut Option<Store>| {
+            let store = match held {
                 Some(store) => store,
                 none => none.insert(Store::open(&self.path)?),
             };
@@ -114,13 +122,19 @@ impl Jobs {
             }
             outcome
         };
-        let outcome = match Handle::current().runtime_flavor() {
+        let blocking = || {
+            let mut held = self.store.lock();
+            attempt(&mut held).map_err(|fault| {
+                if fault.is_damage() {
+                    *held = None;
+                    self.halt_all("Its database was damaged.");
+                }
+                fault.settle(&self.path)
+            })
+        };
+        match Handle::current().runtime_flavor() {
             RuntimeFlavor::MultiThread => tokio::task::block_in_place(blocking),
             _ => blocking(),
-        };
-        outcome.map_err(|fault| match fault {
-            Fault::Refusal(error) => error,
-            Fault::Database(error) => database::unusable(&self.path, &error),
-        })
+        }
     }
 }

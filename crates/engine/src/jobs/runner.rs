@@ -14,10 +14,11 @@ use tokio::sync::{Notify, watch};
 use super::{
     JobState, Jobs, StepState, Turn,
     step::Step,
-    store::{Fault, Job, Store},
+    store::{Job, Store},
 };
 use crate::{
     Caller, Engine,
+    database::Fault,
     detached::{Run, Stage},
 };
 

@@ -9,8 +9,9 @@ use serde_json::Value;
 
 use super::{
     JobState, Jobs, StepState, Who,
-    store::{self, Fault, Job, StepRow, Store},
+    store::{self, Job, StepRow, Store},
 };
+use crate::database::Fault;
 
 const STEPS_SHOWN: u32 = 20;
 /// Of a long job, how many steps before the current one are shown.

@@ -98,7 +98,7 @@ impl PolicyFile {
     pub fn edit(&self, edit: &Edit) -> Result<()> {
         let unwritable = |error: std::io::Error| {
             Error::failed(format!("Cannot write {}: {error}.", self.path.display()))
-                .hint("Check the folder's permissions.")
+                .hint("Check the folder's permissions, and that the disk has room.")
         };
         // The hub and any number of commands may edit at once.
         let lock = File::create(self.path.with_file_name("policy.lock")).map_err(unwritable)?;

@@ -7,7 +7,7 @@ mod ops;
 mod record;
 mod registration;
 mod roster;
-mod schema;
+pub(crate) mod schema;
 mod session;
 mod tool;
 mod view;

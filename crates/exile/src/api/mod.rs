@@ -1,6 +1,6 @@
 //! The public types of the overlay's assemblies, from their metadata. No code of theirs runs.
 
-mod assembly;
+pub mod assembly;
 mod names;
 
 use std::{fs, path::Path, sync::Arc};
@@ -73,7 +73,7 @@ pub fn runtime_of(dll: &Path) -> Option<u16> {
     metadata(dll).ok()?.assembly_refs().iter().find(|it| it.name == "System.Runtime").map(|it| it.version.0)
 }
 
-fn metadata(dll: &Path) -> Result<Metadata> {
+pub fn metadata(dll: &Path) -> Result<Metadata> {
     if Stamp::of(dll).is_some_and(|it| it.size > LARGEST_DLL) {
         return Err(disk::unreadable(dll, "it is over 256 MiB"));
     }

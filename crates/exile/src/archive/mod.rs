@@ -1,7 +1,7 @@
 //! `.exapisnap` files, which are TAR archives. Nothing is ever extracted.
 
 mod index;
-mod scan;
+pub mod scan;
 mod store;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};

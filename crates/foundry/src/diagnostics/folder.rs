@@ -1,12 +1,11 @@
 //! Foundry's log files: JSON lines in `debug.<date>.log`, with the errors again in `error.<date>.log`.
 
 use std::{
-    fs::{self, File},
-    io::{self, Read, Seek, SeekFrom},
+    fs,
     path::{Path, PathBuf},
 };
 
-use gamewarden_op::{Code, Error, Json, Result};
+use gamewarden_op::{Code, Error, Json, Result, Tails};
 use jiff::tz::TimeZone;
 
 use super::Entry;
@@ -43,8 +42,9 @@ pub fn read(folder: &Path) -> Result<(Vec<Entry>, Option<String>)> {
     // The server writes its own local time, and its folder is most likely on this machine.
     let (zone, mut unreadable, mut is_cut) = (TimeZone::system(), 0, false);
     let mut entries_of = |start: &str| {
-        let texts = tails(&series(start), &mut is_cut).map_err(|error| unusable(&error))?;
-        let lines = texts.iter().rev().flat_map(|text| text.lines()).filter(|line| !line.trim().is_empty());
+        let tails = Tails::read(series(start), MOST_BYTES).map_err(|error| unusable(&error))?;
+        is_cut |= tails.is_cut;
+        let lines = tails.text.lines().filter(|line| !line.trim().is_empty());
         let entries = lines
             .map(|line| Entry::read(&Json::parse(line).ok()?, &zone))
             .inspect(|it| unreadable += usize::from(it.is_none()));
@@ -68,22 +68,4 @@ pub fn read(folder: &Path) -> Result<(Vec<Entry>, Option<String>)> {
         .chain((unreadable > 0).then(|| format!("Lines that are no log entry: {unreadable}.")))
         .collect();
     Ok((entries, Some(omissions.join(" ")).filter(|it| !it.is_empty())))
-}
-
-/// The whole lines at the ends of files, which are given newest first.
-fn tails(paths: &[&PathBuf], is_cut: &mut bool) -> io::Result<Vec<String>> {
-    let (mut left, mut texts) = (MOST_BYTES, Vec::new());
-    for path in paths {
-        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-        let skipped = file.metadata()?.len().saturating_sub(left);
-        file.seek(SeekFrom::Start(skipped))?;
-        left -= file.take(left).read_to_end(&mut bytes)? as u64;
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        texts.push(if skipped > 0 { text.split_once('\n').unwrap_or_default().1 } else { &text }.to_owned());
-        if skipped > 0 {
-            *is_cut = true;
-            break;
-        }
-    }
-    Ok(texts)
 }

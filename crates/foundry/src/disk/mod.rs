@@ -2,8 +2,8 @@
 
 mod database;
 mod layout;
-mod leveldb;
-mod nedb;
+pub mod leveldb;
+pub mod nedb;
 mod packages;
 
 use std::{
@@ -23,7 +23,7 @@ use crate::{
 
 /// A file that cannot be used, and why.
 #[derive(Clone, PartialEq)]
-struct Damage(String);
+pub struct Damage(String);
 
 impl Damage {
     fn new(path: &Path, why: impl Display) -> Self {

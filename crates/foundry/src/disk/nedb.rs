@@ -14,7 +14,7 @@ pub fn documents(path: &Path, kind: Kind) -> Result<Vec<String>, Damage> {
         .map_err(|line| Damage::new(path, format_args!("line {line} is damaged")))
 }
 
-fn read(text: &str, kind: Kind) -> Result<Vec<String>, usize> {
+pub fn read(text: &str, kind: Kind) -> Result<Vec<String>, usize> {
     let mut newest = std::collections::BTreeMap::new();
     for (line, number) in text.split_inclusive('\n').zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
         match Json::parse(line) {

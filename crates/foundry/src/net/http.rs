@@ -1,6 +1,6 @@
 use std::error::Error as _;
 
-use gamewarden_op::{Code, Error, Result};
+use gamewarden_op::{Code, Error, Result, Stage};
 use reqwest::{Client, Method, RequestBuilder, Response, header, redirect};
 
 use super::tls;
@@ -69,16 +69,16 @@ impl<'a> Http<'a> {
     pub fn explain(&self, error: reqwest::Error) -> Error {
         let cause = std::iter::successors(error.source(), |cause| (*cause).source()).last();
         let cause = cause.map_or("no answer".into(), ToString::to_string);
-        let hint = match cause.to_lowercase() {
-            text if text.contains("certificate") => {
-                "The certificate must be current and for this address. If it is self-signed or from a private authority, name that PEM file in FOUNDRY_CA_FILE."
-            }
+        let error = unreachable(format!("Cannot reach Foundry at {}: {cause}.", self.login.url));
+        match cause.to_lowercase() {
+            text if text.contains("certificate") => error.at(Stage::Tls).hint(
+                "The certificate must be current and for this address. If it is self-signed or from a private authority, name that PEM file in FOUNDRY_CA_FILE.",
+            ),
             text if text.contains("corrupt message") || text.contains("http version") => {
-                "Check whether the address should start with http:// or https://."
+                error.at(Stage::Tls).hint("Check whether the address should start with http:// or https://.")
             }
-            _ => "Start Foundry and launch the world, or correct the address.",
-        };
-        unreachable(format!("Cannot reach Foundry at {}: {cause}.", self.login.url)).hint(hint)
+            _ => error.hint("Start Foundry and launch the world, or correct the address."),
+        }
     }
 }
 
@@ -90,5 +90,8 @@ fn client(login: &Login) -> Result<Client> {
     // A redirect or a proxy could take the password somewhere that the user did not name.
     let builder = Client::builder().redirect(redirect::Policy::none()).no_proxy().http1_only();
     let builder = builder.user_agent(concat!("gamewarden/", env!("CARGO_PKG_VERSION")));
-    builder.tls_backend_preconfigured(tls::config(login)?).build().map_err(|error| Error::failed(error.to_string()))
+    builder
+        .tls_backend_preconfigured(tls::config(login).map_err(|error| error.at(Stage::Tls))?)
+        .build()
+        .map_err(|error| Error::failed(error.to_string()))
 }

@@ -1,6 +1,6 @@
 //! Signs in as a browser does: take a session from the join page, post the password, open the game's socket.
 
-use gamewarden_op::{Code, Error, Json, Result, text};
+use gamewarden_op::{Code, Error, Json, Result, Stage, text};
 use reqwest::{Method, StatusCode, header};
 use serde_json::json;
 
@@ -37,11 +37,12 @@ async fn sign_in(login: &Login) -> Result<Socket> {
     let response = http.send(request.body(form.to_string())).await?;
     let status = response.status();
     if let Some(refusal) = refusal(login, status, &http.body(response).await?) {
-        return Err(refusal);
+        return Err(Error { stage: refusal.stage.or(Some(Stage::Login)), ..refusal });
     }
     match Socket::open(&mut http).await? {
         (socket, Some(_)) => Ok(socket),
         (_, None) => Err(unreachable("Foundry took the password, but its socket does not know the session.".into())
+            .at(Stage::Socket)
             .hint("A proxy in front of Foundry must pass cookies on WebSocket upgrades.")),
     }
 }
@@ -76,6 +77,7 @@ async fn find_user(http: &mut Http<'_>) -> Result<String> {
             Code::Unreachable,
             format!("The world that is running has no single user named {}.", text::quote(wanted)),
         )
+        .at(Stage::Login)
         .hint(format!("Set FOUNDRY_USERNAME to one of {}, or launch the right world.", names.join(", ")))
     })
 }
@@ -109,6 +111,7 @@ fn refusal(login: &Login, status: StatusCode, body: &str) -> Option<Error> {
 
 fn no_world(login: &Login) -> Error {
     unreachable(format!("Foundry at {} has no world running.", login.url))
+        .at(Stage::World)
         .hint("Launch the world from Foundry's setup screen.")
 }
 

@@ -2,7 +2,7 @@
 
 mod http;
 mod login;
-mod packet;
+pub mod packet;
 mod socket;
 mod tls;
 

@@ -1,7 +1,7 @@
 use std::{borrow::Cow, sync::Arc};
 
 use futures_util::{StreamExt, stream::BoxStream};
-use gamewarden_op::{Error, Json, Result};
+use gamewarden_op::{Error, Json, Result, Stage};
 use reqwest::{Method, StatusCode, Upgraded, header};
 use serde::Serialize;
 use soketto::connection::{self, Builder, Mode, Receiver, Sender};
@@ -117,6 +117,7 @@ async fn upgrade(http: &mut Http<'_>) -> Result<Upgraded> {
     let response = http.send(request).await?;
     if response.status() != StatusCode::SWITCHING_PROTOCOLS {
         return Err(unreachable(format!("{} refused a WebSocket, with {}.", http.login.url, response.status()))
+            .at(Stage::Socket)
             .hint("A proxy in front of Foundry must pass WebSocket upgrades and cookies."));
     }
     response.upgrade().await.map_err(|error| http.explain(error))
@@ -135,7 +136,7 @@ async fn read_frame(receiver: &mut Receiver<Stream>) -> Result<String> {
 }
 
 fn closed() -> Error {
-    unreachable("Foundry closed the connection.".into()).hint("Check that the world is running.")
+    unreachable("Foundry closed the connection.".into()).at(Stage::Socket).hint("Check that the world is running.")
 }
 
 fn lost(error: connection::Error) -> Error {
@@ -143,11 +144,12 @@ fn lost(error: connection::Error) -> Error {
         connection::Error::MessageTooLarge { .. }
         | connection::Error::Codec(soketto::base::Error::PayloadTooLarge { .. }) => {
             Error::failed(format!("The world is larger than {} MiB.", LARGEST_MESSAGE >> 20))
+                .at(Stage::Socket)
                 .hint("Move unused documents into compendiums.")
         }
         connection::Error::Closed => closed(),
-        other => {
-            unreachable(format!("The connection to Foundry broke: {other}.")).hint("Check that the world is running.")
-        }
+        other => unreachable(format!("The connection to Foundry broke: {other}."))
+            .at(Stage::Socket)
+            .hint("Check that the world is running."),
     }
 }

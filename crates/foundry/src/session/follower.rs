@@ -37,6 +37,12 @@ enum Awaited {
     Write(oneshot::Sender<Result<Payload>>),
 }
 
+impl Awaited {
+    fn is_download(&self) -> bool {
+        matches!(self, Self::World | Self::Get(..))
+    }
+}
+
 pub struct Follower<'a> {
     shared: &'a Arc<Shared>,
     login: &'a Login,
@@ -46,6 +52,8 @@ pub struct Follower<'a> {
     backlog: Option<Vec<Payload>>,
     parsing: JoinSet<Result<World>>,
     last_heard: Instant,
+    /// Whether the server has been heard since a download was asked for. Only then is a long silence its work.
+    is_working: bool,
 }
 
 impl<'a> Follower<'a> {
@@ -58,6 +66,7 @@ impl<'a> Follower<'a> {
             backlog: None,
             parsing: JoinSet::new(),
             last_heard: Instant::now(),
+            is_working: false,
         }
     }
 
@@ -87,6 +96,11 @@ impl<'a> Follower<'a> {
     }
 
     async fn ask(&mut self, arguments: serde_json::Value, awaited: Awaited) -> Result<()> {
+        if awaited.is_download() && !self.awaited.values().any(Awaited::is_download) {
+            // The pong comes before the server falls silent to write the download out.
+            self.is_working = false;
+            self.socket.ping().await?;
+        }
         self.awaited.insert(self.socket.ask(arguments).await?, awaited);
         Ok(())
     }
@@ -131,9 +145,8 @@ impl<'a> Follower<'a> {
     async fn check_pulse(&mut self) -> Result<Vec<Resync>> {
         // A whole pack can take as long as a world. A request whose caller has given up does not count.
         self.awaited.retain(|_, awaited| !matches!(awaited, Awaited::Get(reply, asked) if reply.is_closed() || asked.elapsed() > LOAD_LIMIT));
-        let is_loading =
-            self.backlog.is_some() || self.awaited.values().any(|awaited| matches!(awaited, Awaited::Get(..)));
-        let limit = if is_loading { LOAD_LIMIT } else { self.login.timeout.max(PING_EVERY * 3) };
+        let is_loading = self.backlog.is_some() || self.awaited.values().any(Awaited::is_download);
+        let limit = if is_loading && self.is_working { LOAD_LIMIT } else { self.login.timeout.max(PING_EVERY * 3) };
         if self.last_heard.elapsed() > limit {
             let message = format!("Foundry has been silent for {} s.", limit.as_secs());
             return Err(Error::new(Code::Unreachable, message).hint("Check the network, and that Foundry is running."));
@@ -144,6 +157,7 @@ impl<'a> Follower<'a> {
     }
 
     fn receive(&mut self, incoming: Incoming) -> Result<Vec<Resync>> {
+        self.is_working = true;
         // A server that answers pings but never sends the world must still run out of time.
         if self.backlog.is_none() {
             self.last_heard = Instant::now();

@@ -2,7 +2,7 @@
 
 mod cache;
 mod driver;
-mod events;
+pub mod events;
 mod feed;
 mod follower;
 mod indexer;

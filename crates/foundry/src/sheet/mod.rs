@@ -2,7 +2,7 @@
 
 mod block;
 mod dnd5e;
-mod formula;
+pub mod formula;
 mod generic;
 mod pf2e;
 mod rules;

@@ -4,7 +4,7 @@ use std::{io::Read, time::Duration};
 
 use clap::ArgMatches;
 use gamewarden_engine::{Tool, policy::PolicyFile};
-use gamewarden_link::{Home, MESSAGE_LIMIT, protocol};
+use gamewarden_link::{Home, protocol};
 use gamewarden_op::{Arguments, Error, Request, Result, Service};
 use serde_json::json;
 
@@ -72,12 +72,13 @@ fn json_arguments(given: Option<&String>) -> Result<Arguments> {
     let bytes = match given.map(String::as_str) {
         None => return Ok(Arguments::new()),
         Some("-") => {
-            let read = std::io::stdin().take(MESSAGE_LIMIT as u64).read_to_end(&mut piped);
+            let read = std::io::stdin().take(Request::LARGEST as u64 + 1).read_to_end(&mut piped);
             read.map_err(|error| Error::failed(format!("Cannot read stdin: {error}.")))?;
             &piped
         }
         Some(text) => text.as_bytes(),
     };
+    Request::check_size(bytes)?;
     serde_json::from_str(&encoding_rs::UTF_8.decode(bytes).0).map_err(|error| {
         Error::invalid(format!("The arguments are not a JSON object: {error}."))
             .hint("Write them like '{\"query\": \"dragon\"}', or pass - and pipe them in.")

@@ -4,20 +4,19 @@ use clap::Command;
 use gamewarden_engine::policy::PolicyFile;
 use gamewarden_foundry::Login;
 use gamewarden_link::protocol;
-use gamewarden_op::{Arguments, Code, Error, Request, Result, Service, text};
+use gamewarden_op::{Arguments, Code, Error, Request, Result, Service, Stage, text};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{options::Options, output::Output};
 use crate::{CATALOGUE, VERSION, hub::Status, profile::FrontEnd};
 
-/// In the order in which a login meets them, each with the words by which its errors are known.
-const FOUNDRY_STEPS: [(&str, &[&str]); 5] = [
-    ("address", &[]),
-    ("TLS", &["certificate", "TLS", "http:// or https://"]),
-    ("world active", &["no world running", "was shut down"]),
-    ("socket", &["WebSocket"]),
-    ("login", &["refused the", "no single user", "has no user", "role None", "answered the login"]),
+const FOUNDRY_STEPS: [(Stage, &str); 5] = [
+    (Stage::Address, "address"),
+    (Stage::Tls, "TLS"),
+    (Stage::World, "world active"),
+    (Stage::Socket, "socket"),
+    (Stage::Login, "login"),
 ];
 
 pub fn command() -> Command {
@@ -70,8 +69,11 @@ pub async fn run(options: &Options<'_>, output: Output) -> Result<()> {
                     report.add("hub", "warning", format!("It is version {}. Run gamewarden hub stop.", hub.version))
                 }
             }
+            for loss in &hub.losses {
+                report.add("database", "warning", format!("{loss} Move that away to end this warning."));
+            }
             match &profile.foundry {
-                Ok(_) => foundry(&mut report, profile.login(), ask(options, "get_world_summary").await),
+                Ok(_) => foundry(&mut report, profile.login(), live_world(options).await),
                 Err(error) => report.judge("Foundry", Err(error.clone())),
             }
             xiv(&mut report, options, &hub).await;
@@ -90,14 +92,18 @@ pub async fn run(options: &Options<'_>, output: Output) -> Result<()> {
     if failed.is_empty() { Ok(()) } else { Err(Error::failed(format!("Failed: {}.", failed.join(", ")))) }
 }
 
-/// An answer from a copy of a game that has gone away is a failure here.
 pub async fn ask(options: &Options<'_>, tool: &str) -> Result<Value> {
     let answer = options.terminal().call(Request::new(tool, Arguments::new()), None).await?;
-    let value: Value = serde_json::from_str(answer.json.get()).unwrap_or_default();
-    match value["stale"].as_str() {
-        Some(why) => Err(Error::new(Code::Unreachable, why)),
-        None => Ok(value),
+    Ok(serde_json::from_str(answer.json.get()).unwrap_or_default())
+}
+
+/// An answer from the copy of a world that has gone away would prove nothing.
+pub async fn live_world(options: &Options<'_>) -> Result<Value> {
+    let world = ask(options, "get_world_summary").await?;
+    if world["stale"].is_string() {
+        ask(options, "refresh_world_data").await?;
     }
+    Ok(world)
 }
 
 pub fn role_warning(world: &Value) -> Option<&'static str> {
@@ -112,20 +118,17 @@ fn word(value: &Value) -> &str {
 }
 
 fn foundry(report: &mut Report, login: Option<&Login>, world: Result<Value>) {
-    let step_of = |error: &Error| {
-        FOUNDRY_STEPS.iter().rposition(|(_, words)| words.iter().any(|it| error.to_string().contains(it))).unwrap_or(0)
-    };
     if let Some(login) = login.filter(|_| !world.as_ref().is_err_and(|error| error.code == Code::Denied)) {
-        let failure = world.as_ref().err().map(|error| (step_of(error), error));
-        for (at, (step, _)) in FOUNDRY_STEPS.iter().enumerate() {
+        let failure = world.as_ref().err().map(|error| (error.stage.unwrap_or_default(), error));
+        for (at, step) in FOUNDRY_STEPS {
             let name = format!("Foundry {step}");
             match failure {
                 Some((failed, error)) if failed == at => report.judge(&name, Err(error.clone())),
                 Some((failed, _)) if failed < at => report.add(&name, "skipped", ""),
-                _ if *step == "TLS" && login.exposes_password() => {
+                _ if at == Stage::Tls && login.exposes_password() => {
                     report.add(&name, "warning", "The password travels unencrypted. Use https:// if you can.")
                 }
-                _ if *step == "TLS" && !login.url.starts_with("https:") => {
+                _ if at == Stage::Tls && !login.url.starts_with("https:") => {
                     report.add(&name, "skipped", "It is on this computer.")
                 }
                 _ => report.add(&name, "ok", ""),

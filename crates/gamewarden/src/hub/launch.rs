@@ -14,6 +14,7 @@ use gamewarden_link::{
 };
 use gamewarden_op::{Error, Result};
 
+use super::server::BETWEEN_ROUNDS;
 use crate::VERSION;
 
 /// For anything that the hub does without asking a game.
@@ -54,7 +55,7 @@ impl Locator {
             return Ok(client);
         }
         let _starting = StartLock::acquire(&self.home).await?;
-        match (self.find().await, Address::find(&self.home)) {
+        match (self.await_running().await?, Address::find(&self.home)) {
             (Some(client), _) if !self.hub_is_older() || !self.stop(&client, true).await? => return Ok(client),
             (None, Some(other)) if self.pipe.is_some() => {
                 return Err(Error::failed(format!("This user's hub is already running, on {}.", other.socket))
@@ -65,6 +66,21 @@ impl Locator {
         let address = self.start().await?;
         let stream = gamewarden_link::connect(&address.socket).await.map_err(|error| self.did_not_start(&error))?;
         Ok(Client::new(stream))
+    }
+
+    /// A hub that holds the lock and cannot be found is about to end, or to write its address again.
+    async fn await_running(&self) -> Result<Option<Client>> {
+        let deadline = Instant::now() + BETWEEN_ROUNDS + Duration::from_secs(2);
+        loop {
+            let found = self.find().await;
+            if found.is_some() || self.pipe.is_some() || !HubLock::is_held(&self.home) {
+                return Ok(found);
+            }
+            if Instant::now() > deadline {
+                return Err(self.is_stuck());
+            }
+            tokio::time::sleep(Duration::from_millis(2)).await;
+        }
     }
 
     /// Returns once the hub has gone, or false if it stays because it has clients.
@@ -145,7 +161,22 @@ fn spawn_detached(command: &mut Command) -> io::Result<Child> {
 
     const DETACHED_IN_NEW_GROUP: u32 = 0x0000_0008 | 0x0000_0200;
     const BREAKAWAY_FROM_JOB: u32 = 0x0100_0000;
+    keep_standard_streams();
     // Some clients run their servers in a job that forbids leaving it. The hub then ends with that client.
     let free = command.creation_flags(DETACHED_IN_NEW_GROUP | BREAKAWAY_FROM_JOB).spawn();
     free.or_else(|_| command.creation_flags(DETACHED_IN_NEW_GROUP).spawn())
+}
+
+/// A child gets every handle that can be inherited. Whoever reads our output would then wait for the hub to end.
+#[cfg(windows)]
+#[expect(unsafe_code, reason = "the standard library has no stable way to say this")]
+fn keep_standard_streams() {
+    use std::os::windows::io::AsRawHandle;
+
+    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+
+    for handle in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+        // SAFETY: It takes no pointer to memory, and only fails for a handle that is not open.
+        unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
+    }
 }

@@ -37,6 +37,9 @@ pub struct Status {
     pub providers: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub http: Option<String>,
+    /// One for each database that has been set aside.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub losses: Vec<String>,
     pub foundry: Vec<Connection>,
     #[serde(default)]
     pub xiv: Vec<gamewarden_xiv::Health>,

@@ -116,6 +116,7 @@ impl Hub {
 
 /// A provider's parameters hold no password, so its author gets the whole reason.
 fn parse<T: DeserializeOwned>(request: &Incoming) -> Result<T> {
+    Request::check_size(request.params.as_bytes())?;
     serde_json::from_str(&request.params).map_err(|error| {
         Error::invalid(format!(
             "The parameters of {} are malformed: {}.",

@@ -11,6 +11,7 @@ use gamewarden_op::{Error, Result};
 use super::{state::Hub, visitor::Visitor};
 use crate::VERSION;
 
+pub const BETWEEN_ROUNDS: Duration = Duration::from_secs(5);
 /// Time for the reply to `stop` to be written.
 const FAREWELL: Duration = Duration::from_millis(20);
 
@@ -27,7 +28,7 @@ pub async fn run(home: Home, pipe: Option<&str>, idle: Duration, patience: Optio
 
     let hub = Hub::new(&home, address, patience);
     hub.console.resume(&hub).await;
-    let mut rounds = tokio::time::interval((idle / 4).clamp(Duration::from_millis(100), Duration::from_secs(5)));
+    let mut rounds = tokio::time::interval((idle / 4).clamp(Duration::from_millis(100), BETWEEN_ROUNDS));
     loop {
         tokio::select! {
             accepted = listener.accept() => match accepted {
@@ -46,22 +47,20 @@ pub async fn run(home: Home, pipe: Option<&str>, idle: Duration, patience: Optio
                 hub.console.hold_games(&hub, is_watched);
                 hub.engine.wake_jobs();
                 hub.sweep(idle);
-                let can_be_found = || Address::find(&home).is_some_and(|found| found.pid == hub.address.pid);
+                lock.keep_published(&hub.address);
                 let is_needed = is_watched || hub.is_needed() || hub.engine.providers.connected() > 0 || !hub.xiv.health().is_empty();
                 let mut attendance = hub.attendance.lock();
                 if is_needed {
                     attendance.last_needed = Instant::now();
                 }
-                if attendance.clients == 0 && (attendance.last_needed.elapsed() > idle || !can_be_found()) {
+                if attendance.clients == 0 && (attendance.last_needed.elapsed() > idle || !lock.is_in_place()) {
                     break;
                 }
             }
             () = hub.stop.notified() => break,
         }
     }
-    if Address::find(&home).is_some_and(|found| found.pid == hub.address.pid) {
-        lock.withdraw();
-    }
+    lock.withdraw();
     drop((listener, loopback));
     hub.http.stop();
     hub.engine.close().await;

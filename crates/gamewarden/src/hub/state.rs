@@ -159,6 +159,7 @@ impl Hub {
             running_jobs: self.engine.jobs.running(),
             providers: self.engine.providers.connected(),
             http: self.http.endpoint(),
+            losses: self.engine.activity.loss().into_iter().chain(self.engine.jobs.loss()).collect(),
             foundry: self.foundry.connections(),
             xiv: self.xiv.health(),
         }

@@ -14,7 +14,7 @@ use gamewarden_link::{
     protocol::{self, Answer, Attach, Stop, backend, operator},
     reply,
 };
-use gamewarden_op::{Error, Progress, ProgressSink, Result, Service, provider};
+use gamewarden_op::{Error, Progress, ProgressSink, Request, Result, Service, provider};
 use serde_json::value::RawValue;
 use tokio::io::{AsyncRead, AsyncWrite};
 
@@ -142,7 +142,10 @@ impl Handler for Visitor {
                 request.parse()?,
                 self.asker.clone(),
             )?))?),
-            protocol::CALL => reply(&self.seat()?.call(request.parse()?, Some(request.progress)).await?),
+            protocol::CALL => {
+                Request::check_size(request.params.as_bytes())?;
+                reply(&self.seat()?.call(request.parse()?, Some(request.progress)).await?)
+            }
             protocol::LIST => reply(&self.seat()?.list().await),
             protocol::WATCH => {
                 let (uri, known) = request.parse()?;

@@ -13,7 +13,7 @@ const USERS: [&str; 4] = ["--demo", "foundry", "users", "--json"];
 fn many_first_calls_start_one_hub_and_share_one_download() {
     let (server, user) = table(world::demo());
     let spawn = |_| user.command(&["foundry", "users"]).stdout(Stdio::null()).spawn().unwrap();
-    let children: Vec<_> = (0..12).map(spawn).collect();
+    let children: Vec<_> = (0..20).map(spawn).collect();
     assert!(children.into_iter().all(|mut child| child.wait().unwrap().success()));
     assert_eq!(server.state().downloads, 1);
     assert_eq!(std::fs::read_to_string(user.home().join("hub.log")).unwrap().matches("started").count(), 1);

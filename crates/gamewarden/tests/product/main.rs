@@ -16,6 +16,7 @@ mod dice;
 mod disk;
 mod documents;
 mod events;
+mod faults;
 mod following;
 mod generated;
 mod generators;

@@ -31,7 +31,7 @@ fn tools_are_sorted_and_annotated_and_resources_have_their_known_keys() {
     assert!(column(&tools, "name").is_sorted());
     let hints = json!({"readOnlyHint": true, "destructiveHint": false, "openWorldHint": false});
     assert!(tools.as_array().unwrap().iter().all(|tool| (tool["annotations"] == hints)
-        == !matches!(
+        != matches!(
             tool["name"].as_str(),
             Some(
                 "roll_dice"

@@ -51,6 +51,9 @@ impl Operation for ListJobs {
                 "This client has not logged in to its game, so it sees only the jobs that it started itself.",
             );
         }
-        client.seat.engine.jobs.list(who, input.include_finished, input.cursor.as_deref(), input.limit)
+        let jobs = &client.seat.engine.jobs;
+        let page = jobs.list(who, input.include_finished, input.cursor.as_deref(), input.limit)?;
+        jobs.loss().into_iter().for_each(|loss| cx.mark_incomplete(loss));
+        Ok(page)
     }
 }

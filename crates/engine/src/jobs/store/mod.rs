@@ -10,7 +10,10 @@ use rusqlite::{Connection, OptionalExtension, Params, Row, params};
 pub use steps::{StepRow, parse};
 
 use super::{JobState, StepState};
-use crate::{Caller, database};
+use crate::{
+    Caller,
+    database::{self, Fault},
+};
 
 const MIGRATIONS: [&str; 1] = ["
     CREATE TABLE jobs (
@@ -37,23 +40,6 @@ const KEPT_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
 const MOST_KEPT: u32 = 20_000;
 const MOST_OPEN_PER_OWNER: u32 = 100;
 const JOB: &str = "SELECT key, id, name, owner, state, reason, done, total, version, created, updated FROM jobs";
-
-pub enum Fault {
-    Refusal(Error),
-    Database(rusqlite::Error),
-}
-
-impl From<Error> for Fault {
-    fn from(error: Error) -> Self {
-        Self::Refusal(error)
-    }
-}
-
-impl From<rusqlite::Error> for Fault {
-    fn from(error: rusqlite::Error) -> Self {
-        Self::Database(error)
-    }
-}
 
 pub struct Job {
     pub key: i64,
@@ -82,6 +68,11 @@ impl Store {
         store.db.set_prepared_statement_cache_capacity(48);
         store.db.execute_batch("PRAGMA foreign_keys = ON")?;
         store.atomically(|store| {
+            if database::loss(path).is_some() {
+                let skip =
+                    "INSERT INTO sqlite_sequence SELECT 'jobs', ? WHERE NOT EXISTS (SELECT 1 FROM sqlite_sequence)";
+                store.execute(skip, [database::unused_key()])?;
+            }
             for job in store.jobs("ended IS NULL AND state IN ('running', 'queued')", [])? {
                 store.abandon(&job, "The hub ended while it ran.")?;
             }

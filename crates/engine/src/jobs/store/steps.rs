@@ -6,10 +6,13 @@ use gamewarden_op::{Error, Result};
 use rusqlite::{OptionalExtension, params};
 use serde::de::DeserializeOwned;
 
-use super::{Fault, Job, Store, now};
-use crate::jobs::{
-    StepState,
-    step::{Results, Step},
+use super::{Job, Store, now};
+use crate::{
+    database::Fault,
+    jobs::{
+        StepState,
+        step::{Results, Step},
+    },
 };
 
 const MOST_STEPS: usize = 10_000;

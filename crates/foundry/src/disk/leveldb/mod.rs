@@ -136,13 +136,26 @@ impl Files {
     }
 }
 
+/// As a table, a log, a batch of a log, and an edit of a manifest.
+#[cfg(any(test, fuzzing))]
+pub fn read_in_every_form(bytes: &[u8]) -> bool {
+    let read = |read: &dyn Fn(&mut Records) -> Option<()>| {
+        let mut records = Records::default();
+        read(&mut records).inspect(|()| records.keys_under("").iter().for_each(|key| _ = records.get(key))).is_some()
+    };
+    _ = Files::default().apply(Bytes(bytes), &mut false);
+    read(&|records| table::read(bytes, records))
+        | read(&|records| log::records(bytes, |batch| log::apply(batch, records)))
+        | read(&|records| log::apply(bytes.into(), records))
+}
+
 fn content(path: &Path) -> Result<Vec<u8>, Damage> {
     fs::read(path).map_err(|error| Damage::new(path, error))
 }
 
-/// LevelDB stores a checksum rotated and offset.
+/// LevelDB stores a checksum rotated and offset. A fuzzer would never guess one.
 fn checksum(bytes: &[u8]) -> u32 {
-    crc32c::crc32c(bytes).rotate_right(15).wrapping_add(0xa282_ead8)
+    if cfg!(fuzzing) { 0 } else { crc32c::crc32c(bytes).rotate_right(15).wrapping_add(0xa282_ead8) }
 }
 
 struct Bytes<'a>(&'a [u8]);

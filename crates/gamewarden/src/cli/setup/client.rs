@@ -4,6 +4,7 @@ use std::{fs, io, path::PathBuf};
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use gamewarden_engine::files;
+use gamewarden_link::Home;
 use gamewarden_op::{Code, Error, Result};
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::json;
@@ -34,7 +35,7 @@ struct Entry {
 pub fn run(options: &Options<'_>, output: Output, flags: &ArgMatches) -> Result<()> {
     let client = flags.get_one::<String>("client").expect("it is required").as_str();
     let program =
-        std::env::current_exe().map_err(|error| Error::failed(format!("Cannot find this program: {error}.")))?;
+        lasting_program(&options.home).map_err(|error| Error::failed(format!("Cannot keep this program: {error}.")))?;
     let entry = Entry {
         program: program.display().to_string(),
         home: places::variable(HOME).map(|_| options.home.path().display().to_string()),
@@ -71,6 +72,24 @@ pub fn run(options: &Options<'_>, output: Output, flags: &ArgMatches) -> Result<
         &json!({"file": path, "changed": new != old}),
         &format!("Gamewarden is in {}. Restart {client}.", path.display()),
     )
+}
+
+/// npx runs us from a cache that npm clears, so that copy moves to where the installer and the plugin put theirs.
+fn lasting_program(home: &Home) -> io::Result<PathBuf> {
+    let program = std::env::current_exe()?;
+    if program.iter().all(|part| part != "_npx") {
+        return Ok(program);
+    }
+    home.create().map_err(io::Error::other)?;
+    let folder = home.file("bin");
+    fs::create_dir_all(&folder)?;
+    let (draft, lasting) = (folder.join("gamewarden.new"), folder.join(program.file_name().unwrap_or_default()));
+    fs::copy(&program, &draft)?;
+    // Windows lets a program that runs be renamed, but not overwritten.
+    if cfg!(windows) && lasting.exists() {
+        fs::rename(&lasting, lasting.with_extension(format!("{}.old", std::process::id())))?;
+    }
+    fs::rename(draft, &lasting).map(|()| lasting)
 }
 
 fn file_of(client: &str) -> Option<PathBuf> {

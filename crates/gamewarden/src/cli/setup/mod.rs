@@ -3,7 +3,10 @@
 mod client;
 mod places;
 
-use std::io::{self, IsTerminal, Write};
+use std::{
+    collections::HashMap,
+    io::{self, IsTerminal, Write},
+};
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use gamewarden_engine::files;
@@ -14,6 +17,7 @@ use toml_edit::{DocumentMut, Item, TableLike};
 
 use super::{doctor, options::Options, output::Output};
 
+const MOST_TRIES: usize = 3;
 const ADVICE: &str = "Give Gamewarden a Foundry user of its own, with the role Assistant Gamemaster.";
 
 pub fn command() -> Command {
@@ -47,27 +51,35 @@ pub async fn run(options: &Options<'_>, output: Output, word: &str, flags: &ArgM
     let path = options.home.file("config.toml");
     let old = files::read_text(&path).map_err(|error| options.home.unusable(&error))?;
     let saved = options.with_saved(&old)?;
-    let mut draft = old.parse().map_err(|_| Error::new(Code::InvalidConfig, "config.toml is not valid TOML."))?;
-    let can_ask = !flags.get_flag("yes") && !flags.get_flag("password-stdin") && io::stdin().is_terminal();
-    let (asker, mut notes) = (Asker { flags, can_ask }, Vec::new());
-
-    let has_login = !flags.get_flag("no-foundry") && choose_login(&asker, &saved, &mut draft, &mut notes)?;
+    let mut base: DocumentMut =
+        old.parse().map_err(|_| Error::new(Code::InvalidConfig, "config.toml is not valid TOML."))?;
     if let Some(root) = flags.get_one::<String>("exileapi-root") {
         let root = std::path::absolute(root.trim().trim_matches('"'))
             .map_err(|error| Error::invalid(format!("--exileapi-root: {error}.")))?;
-        set(section(&mut draft, "exile")?, "root", &root.display().to_string());
+        set(section(&mut base, "exile")?, "root", &root.display().to_string());
     }
-    let (text, unsaved) = (draft.to_string(), |error: Error| error.hint("Nothing was saved."));
+    let can_ask = !flags.get_flag("yes") && !flags.get_flag("password-stdin") && io::stdin().is_terminal();
+    let (mut asker, mut notes) = (Asker { flags, can_ask, earlier: HashMap::new() }, Vec::new());
+    let unsaved = |error: Error| error.hint("Nothing was saved.");
+
+    let mut tries_left = if can_ask { MOST_TRIES } else { 1 };
+    let (text, has_login) = loop {
+        tries_left -= 1;
+        let mut draft = base.clone();
+        let attempt = async {
+            let has_login = !flags.get_flag("no-foundry") && choose_login(&mut asker, &saved, &mut draft, &mut notes)?;
+            if has_login && !flags.get_flag("no-test") {
+                notes.extend(try_login(&options.with_saved(&draft.to_string())?).await?);
+            }
+            Ok(has_login)
+        };
+        match attempt.await {
+            Ok(has_login) => break (draft.to_string(), has_login),
+            Err(error) if tries_left == 0 => return Err(unsaved(error)),
+            Err(error) => _ = writeln!(io::stderr(), "{error}\n"),
+        }
+    };
     let tried = options.with_saved(&text)?;
-    if has_login && !flags.get_flag("no-test") {
-        let world = doctor::ask(&tried, "get_world_summary").await.map_err(unsaved)?;
-        notes.push(format!(
-            "Foundry: logged in to {} as {}.",
-            world["title"],
-            world["seenAs"].as_str().unwrap_or_default()
-        ));
-        notes.extend(doctor::role_warning(&world).map(|warning| format!("Warning: {warning}")));
-    }
     notes.push(match doctor::ask(&tried, "discover_environment").await {
         Ok(found) => format!("ExileAPI: found {}.", found["exileapi_root"].as_str().unwrap_or_default()),
         Err(error) if flags.contains_id("exileapi-root") => return Err(unsaved(error)),
@@ -91,9 +103,16 @@ pub async fn run(options: &Options<'_>, output: Output, word: &str, flags: &ArgM
     output.either(&json!({"file": path, "changed": text != old, "notes": notes}), &notes.join("\n"))
 }
 
+async fn try_login(options: &Options<'_>) -> Result<impl Iterator<Item = String> + use<>> {
+    let world = doctor::live_world(options).await?;
+    let (title, user) = (&world["title"], world["seenAs"].as_str().unwrap_or_default());
+    let warning = doctor::role_warning(&world).map(|warning| format!("Warning: {warning}"));
+    Ok([format!("Foundry: logged in to {title} as {user}.")].into_iter().chain(warning))
+}
+
 /// Whether there is a login to try.
 fn choose_login(
-    asker: &Asker<'_>,
+    asker: &mut Asker<'_>,
     saved: &Options<'_>,
     draft: &mut DocumentMut,
     notes: &mut Vec<String>,
@@ -138,10 +157,13 @@ fn choose_login(
 struct Asker<'a> {
     flags: &'a ArgMatches,
     can_ask: bool,
+    /// By flag, what was answered in a try that failed.
+    earlier: HashMap<&'static str, String>,
 }
 
 impl Asker<'_> {
-    fn answer(&self, flag: &str, question: &str, usual: Option<String>) -> Result<Option<String>> {
+    fn answer(&mut self, flag: &'static str, question: &str, usual: Option<String>) -> Result<Option<String>> {
+        let usual = self.earlier.remove(flag).or(usual);
         let given = match self.flags.get_one::<String>(flag) {
             Some(given) => given.clone(),
             None if self.can_ask => {
@@ -150,7 +172,8 @@ impl Asker<'_> {
             }
             None => String::new(),
         };
-        Ok(Some(given.trim().to_owned()).filter(|it| !it.is_empty()).or(usual))
+        let answer = Some(given.trim().to_owned()).filter(|it| !it.is_empty()).or(usual);
+        Ok(answer.inspect(|it| _ = self.earlier.insert(flag, it.clone())))
     }
 
     /// No flag takes it, since other programs can read arguments.

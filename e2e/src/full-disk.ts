@@ -1,0 +1,51 @@
+// Fills the disk under a home folder. It mounts one, so it runs under `unshare --map-root-user --mount`.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Editor } from "./editor.js";
+import { StandIn } from "./standin.js";
+import { attempt } from "./strain.js";
+import { call, User } from "./user.js";
+
+const foundry = await StandIn.start();
+const user = new User(foundry.url);
+execFileSync("mount", ["-t", "tmpfs", "-o", "size=8m,mode=700", "small", user.home]);
+const [ballast, policy] = [join(user.home, "ballast"), join(user.home, "policy.toml")];
+const fill = () => assert.throws(() => writeFileSync(ballast, Buffer.alloc(16 << 20)), /ENOSPC/);
+try {
+  user.run("policy", "set", "foundry.write", "allow");
+  const [rules, client] = [readFileSync(policy, "utf8"), await user.connect("auto")];
+  const editor = await Editor.beside(user, foundry.url);
+  const blow = { actorId: "Ogre", amount: 1 };
+  const job = { name: "rest", steps: [{ tool: "wait", args: { seconds: 0 } }] };
+  await call(client, "apply_damage", blow);
+  await call(client, "start_job", job);
+  const { pid } = user.hub();
+
+  fill();
+  assert.match((await attempt(client, "apply_damage", blow)).text, /Nothing was done.*disk is full/);
+  assert.match((await attempt(client, "start_job", job)).text, /disk is full/);
+  assert.throws(() => user.run("policy", "set", "foundry.write", "deny"), /No space left/);
+  assert.match((await call(client, "search_compendium", { query: "fireball" })).asText, /Fireball/);
+  assert.deepEqual([await editor.hp("Ogre"), readFileSync(policy, "utf8"), user.hub().pid], [58, rules, pid]);
+
+  rmSync(ballast);
+  await call(client, "undo");
+  assert.equal(await editor.hp("Ogre"), 59);
+  assert.match(user.run("activity", "--tool", "search_compendium"), /fireball/);
+  assert.equal(JSON.parse(user.run("jobs", "list", "--json")).jobs.length, 1);
+
+  await client.close();
+  user.run("hub", "stop");
+  fill();
+  assert.throws(() => user.run("foundry", "users"), /No space left[\s\S]*Make room/);
+  rmSync(ballast);
+  assert.match(user.run("activity", "--kind", "write"), /apply_damage/);
+  editor.close();
+} finally {
+  user.run("hub", "stop");
+  await foundry.kill();
+  execFileSync("umount", ["--lazy", user.home]);
+  await user.leave();
+}
