@@ -2,7 +2,8 @@
 $ErrorActionPreference = 'Stop'
 $ProgressPreference = 'SilentlyContinue'
 
-$address = '@DOWNLOADS@/gamewarden-win32-x64.zip'
+$downloads = if ($env:GAMEWARDEN_DOWNLOADS) { $env:GAMEWARDEN_DOWNLOADS } else { '@DOWNLOADS@' }
+$address = "$downloads/gamewarden-win32-x64.zip"
 $folder = Join-Path $HOME '.gamewarden\bin'
 $program = Join-Path $folder 'gamewarden.exe'
 $draft = New-Item -ItemType Directory -Force (Join-Path $folder (New-Guid))
@@ -17,4 +18,15 @@ try {
 } finally {
     Remove-Item -Recurse $draft
 }
-Write-Output "Installed. Next: & '$program' setup"
+
+if ($env:OS -eq 'Windows_NT') {
+    # Read and written unexpanded, so that the entries with variables in them stay as they are.
+    $path = (Get-Item 'HKCU:\Environment').GetValue('Path', '', 'DoNotExpandEnvironmentNames')
+    if ($folder -notin ($path -split ';')) {
+        Set-ItemProperty 'HKCU:\Environment' Path "$path;$folder".TrimStart(';') -Type ExpandString
+        # Only a change that is made this way is announced to Explorer.
+        [Environment]::SetEnvironmentVariable('GAMEWARDEN_INSTALLING', $null, 'User')
+    }
+    $env:Path += ";$folder"
+}
+Write-Output "Installed in $folder. Next: gamewarden setup"

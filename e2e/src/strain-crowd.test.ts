@@ -76,6 +76,9 @@ test("a crowd gets no wrong answer and loses no write", async (t) => {
     text: JSON.parse(user.run("foundry", "search", query, "--json")),
   }));
 
+  // A client compiles a tool's output schema on its first call, which would count as the hub's delay.
+  for (const client of clients) await call(client, "search_world", { query: "warm" });
+
   const started = performance.now();
   const progress = () => (performance.now() - started) / DURATION_MS;
   const tally = { changes: 0, calls: 0, blows: 0, writes: 0, oldestMs: 0 };

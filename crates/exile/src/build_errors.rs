@@ -10,7 +10,8 @@ static FORMS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
         r"^\[(?<time>[^,]*), (?<file>.*?)\((?<line>[0-9]+), *(?<column>[0-9]+)\)\] *(?<code>[A-Za-z0-9]*):(?<message>.*)",
         r"^(?:(?<file>.*?)\((?<line>[0-9]+), *(?<column>[0-9]+)\): )?error (?<code>[A-Za-z0-9]*):(?<message>.*)",
     ]
-    .map(|form| Regex::new(form).expect("the tests use both"))
+    // A file that has been through a web page has no-break spaces.
+    .map(|form| Regex::new(&form.replace(' ', "[ \u{a0}]")).expect("the tests use both"))
 });
 
 #[derive(Debug, Default, PartialEq)]
@@ -61,6 +62,7 @@ proptest::proptest! {
         let text = format!("Build failed:\r\n[{time}, {file}({line}, {column})] {code}: {message}\nerror CS0006: gone\n");
         let older = Reported { code: "CS0006", message: "gone".into(), ..Reported::default() };
         assert_eq!(parse(&text), [Reported { time: &time, file: &file, line, column, code: &code, message }, older]);
+        assert_eq!(parse(&text.replace(", ", ",\u{a0}"))[0].line, line);
         assert_eq!(parse(&noise).len(), usize::from(!noise.trim().is_empty()));
     }
 }

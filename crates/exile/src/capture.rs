@@ -13,6 +13,9 @@ use crate::{
     install::Install,
 };
 
+/// How far a deeper page may pass its size.
+const SLACK: usize = 500;
+
 /// The newest file of this name. The companion notes in `paths.json` where it was told to write.
 pub fn locate(install: &Install, name: &str) -> Option<Stamp> {
     let (own, older) = (install.root.join("gamewarden"), install.plugins("Source").join("ExileApiPluginDev"));
@@ -139,12 +142,14 @@ fn fit(value: &Value, bytes: usize, window: Window) -> (Value, bool, Option<Stri
     }
     let page = |levels: usize| {
         let budget = &mut Budget::new(bytes);
+        // With more values than bytes it cannot fit, so the rest need not be copied.
+        let shallow = |value| shallow(value, levels, &mut (bytes + SLACK));
         match value {
             Value::Object(fields) => {
-                window.rows(fields, budget, |(key, it)| (key.clone(), shallow(it, levels))).into_iter().collect()
+                window.rows(fields, budget, |(key, it)| (key.clone(), shallow(it))).into_iter().collect()
             }
-            Value::Array(items) => window.rows(items, budget, |it| shallow(it, levels)).into(),
-            plain => shallow(plain, 0),
+            Value::Array(items) => window.rows(items, budget, shallow).into(),
+            plain => shallow(plain),
         }
     };
     let (flat, total) = (page(0), size(value));
@@ -152,7 +157,7 @@ fn fit(value: &Value, bytes: usize, window: Window) -> (Value, bool, Option<Stri
     let least = if value.is_object() && window.start + size(&flat) >= total { size(&flat) } else { size(&flat).min(5) };
     let best = (1..20)
         .map(page)
-        .take_while(|it| size(it) >= least && Budget::new(bytes + 500).spend(it))
+        .take_while(|it| size(it) >= least && Budget::new(bytes + SLACK).spend(it))
         .last()
         .unwrap_or(flat);
     let next_cursor = window.next_cursor(size(&best), total);
@@ -163,12 +168,16 @@ pub fn size(value: &Value) -> usize {
     value.as_array().map(Vec::len).or(value.as_object().map(Map::len)).unwrap_or(0)
 }
 
-fn shallow(value: &Value, levels: usize) -> Value {
+fn shallow(value: &Value, levels: usize, left: &mut usize) -> Value {
+    let mut inner = |it| {
+        *left = left.checked_sub(1)?;
+        Some(shallow(it, levels - 1, left))
+    };
     match value {
         Value::String(long) => text::clip(long, 900).into(),
         _ if size(value) == 0 => value.clone(),
         _ if levels == 0 => json!({"_omitted": size(value)}),
-        Value::Object(fields) => fields.iter().map(|(key, it)| (key.clone(), shallow(it, levels - 1))).collect(),
-        _ => value.as_array().into_iter().flatten().map(|it| shallow(it, levels - 1)).collect(),
+        Value::Object(fields) => fields.iter().map_while(|(key, it)| Some((key.clone(), inner(it)?))).collect(),
+        _ => value.as_array().into_iter().flatten().map_while(inner).collect(),
     }
 }

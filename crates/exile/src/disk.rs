@@ -81,7 +81,8 @@ pub fn unreadable(path: &Path, error: impl std::fmt::Display) -> Error {
 /// The first `most` bytes, as text.
 pub fn read_text(path: &Path, most: u64) -> Result<String> {
     let read = || {
-        let mut bytes = Vec::new();
+        // Most sources fit, and then take one read.
+        let mut bytes = Vec::with_capacity(32 << 10);
         File::open(path)?.take(most).read_to_end(&mut bytes)?;
         io::Result::Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
     };

@@ -13,6 +13,7 @@ mod log;
 mod ops;
 mod plugin;
 mod project;
+mod wanted;
 mod workspace;
 
 pub use bench::{Bench, Caches, GIT_VARIABLES, Settings};

@@ -52,7 +52,7 @@ impl Log {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.text.is_empty()
+        self.text.trim_ascii().is_empty()
     }
 
     pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {

@@ -23,7 +23,7 @@ use crate::{
 pub const PARSERS: &[Parser] = &[
     Parser {
         name: "dice",
-        sample: "{4d6kh3x>5, floor(@prof/2)d%r<3[fire]}dl + max(1, 2dFcs>=1)",
+        sample: "{4d6kh3x>5, (floor(@prof/2))d8r<3[fire]}dl + max(1, 2dF, 3d6cs>=4)",
         run: |it| as_text(it, dice),
     },
     Parser {

@@ -15,7 +15,7 @@ pub struct Tails {
 impl Tails {
     /// Reads `most` bytes in all, from files that are given newest first.
     pub fn read(paths: impl IntoIterator<Item = impl AsRef<Path>>, most: u64) -> io::Result<Self> {
-        let (mut left, mut texts, mut is_cut) = (most, Vec::new(), false);
+        let (mut left, mut all, mut is_cut) = (most, String::new(), false);
         for path in paths {
             let mut file = File::open(path)?;
             let size = file.metadata()?.len();
@@ -23,11 +23,12 @@ impl Tails {
             is_cut = file.seek(SeekFrom::Start(size.saturating_sub(left)))? > 0;
             left -= file.take(left).read_to_end(&mut bytes)? as u64;
             let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-            texts.insert(0, if is_cut { text.split_once('\n').unwrap_or_default().1 } else { &text }.to_owned());
+            let lines = if is_cut { text.split_once('\n').unwrap_or_default().1 } else { &text };
+            all = [lines, &all].join("\n");
             if is_cut {
                 break;
             }
         }
-        Ok(Self { text: texts.join("\n"), is_cut })
+        Ok(Self { text: all, is_cut })
     }
 }

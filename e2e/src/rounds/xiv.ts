@@ -62,7 +62,7 @@ async function read(use: Use, isLarge: boolean) {
   await use("get_addon_strings", ADDON);
   await use("events_wait", { "after-cursor": 0, "timeout-milliseconds": 1 });
   await use("game_data_describe_sheet", { sheet });
-  await use("game_data_get_row", { sheet, "row-id": 4551 });
+  await use("game_data_get_row", { sheet, "row-id": isLarge ? 40_000 : 4551 });
   await use("game_data_search", { sheet, query: isLarge ? "777" : "potion" });
   await use("plugin_describe", OTHER);
   await use("game_action_resolve", { "action-name": "Sprint" });
@@ -93,8 +93,10 @@ async function act(use: Use, n: number) {
   await use("plugin_package", { "plugin-name": "Fresh", action: n % 2 ? "uninstall" : "install" });
   await use("navigate_to", { destination: "npc", name: "Harbour Clerk" });
   await use("move_to_entity", { "game-object-id": "Summoning Bell" });
-  await use("stop_navigation");
+  // vnavmesh takes no walk while it looks for a path.
+  await sleep(250);
   await use("move_to_nearby_interactable", { "name-contains": "market", "max-distance": 40 });
+  await sleep(250);
   await use("stop_navigation");
   await use("teleport_to_aetheryte", { query: "Horizon" });
 }

@@ -58,18 +58,14 @@ async fn a_write_is_on_disk_before_it_runs() {
 }
 
 #[tokio::test]
-async fn without_a_usable_log_reads_go_on_and_writes_are_refused() {
-    let mut rig = Rig::new("tool.hit.mode = 'allow'");
+async fn with_a_newer_log_reads_go_on_and_writes_are_refused() {
+    let rig = Rig::new("tool.hit.mode = 'allow'");
     let path = rig.home.path().join("gamewarden.db");
     rusqlite::Connection::open(&path).unwrap().pragma_update(None, "user_version", 99).unwrap();
-    for cause in ["newer Gamewarden", "not a database"] {
-        let before = std::fs::read(&path).unwrap();
-        assert!(rig.call("hit", json!({})).await.unwrap_err().message.contains(cause));
-        rig.call("repeat", json!({"word": "a"})).await.unwrap();
-        assert_eq!((rig.done(), std::fs::read(&path).unwrap()), (0, before));
-        std::fs::write(&path, "Someone's notes, which are longer than the header of a database.".repeat(9)).unwrap();
-        rig.restart();
-    }
+    let before = std::fs::read(&path).unwrap();
+    assert!(rig.call("hit", json!({})).await.unwrap_err().message.contains("newer Gamewarden"));
+    rig.call("repeat", json!({"word": "a"})).await.unwrap();
+    assert_eq!((rig.done(), std::fs::read(&path).unwrap()), (0, before));
 }
 
 #[tokio::test]

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use clrmeta::{CodedIndex, FieldSig, Metadata, MethodSig, PropertySig, TableId};
+use clrmeta::{CodedIndex, Metadata, TableId};
 
 use super::{
     Member, Type,
@@ -111,9 +111,7 @@ impl Assembly<'_> {
     fn field(&self, owner: u32, number: u32, of_enum: bool) -> Option<Member> {
         let field = row(&self.names.metadata.fields, number).filter(|it| !of_enum || it.flags & STATIC != 0)?;
         let (name, modifiers) = (self.names.text(field.name), modifiers(field.flags)?);
-        let kind = self
-            .names
-            .written(&FieldSig::parse_blob(self.names.signature(field.signature)?).ok()?.field_type, (owner, 0));
+        let kind = self.names.signature(field.signature, (owner, 0))?.field()?;
         let declared = if of_enum { name.into() } else { format!("{modifiers}{kind} {name}") };
         Some(Member { name: name.into(), declaration: format!("{}{declared}", self.mark(TableId::Field, number)) })
     }
@@ -126,18 +124,14 @@ impl Assembly<'_> {
         let (name, mark, declared) = match self.accessors.get(&number) {
             Some((2, served)) => {
                 let property = row(&metadata.properties, served.row)?;
-                let (name, signature) = (
-                    names.text(property.name),
-                    PropertySig::parse_blob(names.signature(property.property_type)?).ok()?,
-                );
-                let keys = Vec::from_iter(signature.params.iter().map(|it| names.written(it, scope))).join(", ");
+                let (kind, keys) = names.signature(property.property_type, scope)?.method()?;
+                let (name, keys) = (names.text(property.name), keys.join(", "));
                 let shown = if keys.is_empty() { name.into() } else { format!("this[{keys}]") };
                 let can_set = self
                     .setters
                     .get(&served.row)
                     .and_then(|it| row(&metadata.method_defs, *it))
                     .is_some_and(|it| it.flags & 7 == 6);
-                let kind = names.written(&signature.property_type, scope);
                 (
                     name,
                     self.mark(TableId::Property, served.row),
@@ -155,32 +149,27 @@ impl Assembly<'_> {
             }
             Some(_) => return None,
             None => {
-                let (name, signature) =
-                    (names.text(method.name), MethodSig::parse_blob(names.signature(method.signature)?).ok()?);
+                let (result, kinds) = names.signature(method.signature, scope)?.method()?;
+                let name = names.text(method.name);
                 let can_override = if method.flags & 0x60 == 0x40 { "virtual " } else { "" };
                 let head = match name {
                     ".ctor" => owner_name.into(),
-                    _ => format!(
-                        "{can_override}{} {name}{}",
-                        names.written(&signature.return_type, scope),
-                        names.type_parameters(true, number)
-                    ),
+                    _ => format!("{can_override}{result} {name}{}", names.type_parameters(true, number)),
                 };
-                (name, self.mark(TableId::MethodDef, number), format!("{head}({})", self.parameters(scope, &signature)))
+                (name, self.mark(TableId::MethodDef, number), format!("{head}({})", self.parameters(number, kinds)))
             }
         };
         Some(Member { name: name.into(), declaration: format!("{mark}{modifiers}{declared}") })
     }
 
-    fn parameters(&self, scope: (u32, u32), signature: &MethodSig) -> String {
+    fn parameters(&self, method: u32, kinds: Vec<String>) -> String {
         let metadata = self.names.metadata;
         let list =
             |method| row(&metadata.method_defs, method).map_or(metadata.params.len() as u32 + 1, |it| it.param_list);
-        let rows = || (list(scope.1)..list(scope.1 + 1)).map_while(|it| row(&metadata.params, it));
-        let each = (1..).zip(&signature.params).map(|(place, kind)| {
+        let rows = || (list(method)..list(method + 1)).map_while(|it| row(&metadata.params, it));
+        let each = (1..).zip(kinds).map(|(place, kind)| {
             let (flags, name) =
                 rows().find(|it| it.sequence == place).map_or((0, ""), |it| (it.flags, self.names.text(it.name)));
-            let kind = self.names.written(kind, scope);
             let kind = if flags & 3 == 2 { kind.replacen("ref ", "out ", 1) } else { kind };
             format!("{kind} {name}{}", if flags & 0x10 == 0 { "" } else { " = …" })
         });

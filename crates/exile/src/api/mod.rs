@@ -2,6 +2,7 @@
 
 pub mod assembly;
 mod names;
+mod signature;
 
 use std::{fs, path::Path, sync::Arc};
 

@@ -1,11 +1,11 @@
-//! Types as C# writes them. The numbers are those of ECMA-335, partition II.
+//! The names in an assembly. Namespaces stay, since two types of one name, such as `Vector2`, are the overlay's commonest trap.
 
 use std::collections::HashMap;
 
-use clrmeta::{CodedIndex, ElementType, Metadata, TableId, TypeSig, reader::Reader};
+use clrmeta::{CodedIndex, Metadata, TableId};
 
-/// Longer than any real signature, and short enough that its nesting cannot overflow the stack.
-const LONGEST_SIGNATURE: usize = 400;
+use super::signature::Signature;
+
 const DEEPEST_NESTING: usize = 8;
 
 pub struct Names<'a> {
@@ -40,8 +40,8 @@ impl<'a> Names<'a> {
         self.metadata.strings.get(offset).unwrap_or_default()
     }
 
-    pub fn signature(&self, offset: u32) -> Option<&'a [u8]> {
-        self.metadata.blobs.get(offset).ok().filter(|it| it.len() <= LONGEST_SIGNATURE)
+    pub fn signature(&self, offset: u32, scope: Scope) -> Option<Signature<'_>> {
+        Signature::new(self, self.metadata.blobs.get(offset).ok()?, scope)
     }
 
     /// `<T, U>`, or nothing.
@@ -67,44 +67,12 @@ impl<'a> Names<'a> {
                     std::iter::successors(outer(index), |it| outer(it.resolution_scope)).take(DEEPEST_NESTING);
                 Some(self.dotted(outward.map(|it| (it.type_namespace, it.type_name))))
             }
-            _ => {
-                let blob = self.signature(row(&self.metadata.type_specs, index.row)?.signature)?;
-                Some(self.written(&TypeSig::parse(&mut Reader::new(blob)).ok()?, scope))
-            }
+            _ => self.signature(row(&self.metadata.type_specs, index.row)?.signature, scope)?.next_type(),
         }
     }
 
-    /// Namespaces stay, since two types of one name, such as `Vector2`, are the overlay's commonest trap.
-    pub fn written(&self, signature: &TypeSig, scope: Scope) -> String {
-        let token = |token: u32| {
-            let table = [TableId::TypeDef, TableId::TypeRef].get(token as usize & 3).copied();
-            self.coded(CodedIndex { table, row: token >> 2 }, scope).unwrap_or_else(|| "unknown".into())
-        };
-        let parameter =
-            |owner, at: u32| self.parameters.get(&owner).and_then(|it| it.get(at as usize)).unwrap_or(&"T").to_string();
-        match signature {
-            TypeSig::Primitive(kind) => keyword(*kind).into(),
-            TypeSig::Class(it) | TypeSig::ValueType(it) => token(*it),
-            TypeSig::SzArray(inner) => format!("{}[]", self.written(inner, scope)),
-            TypeSig::Array { element_type, rank, .. } => {
-                format!("{}[{}]", self.written(element_type, scope), ",".repeat((*rank).clamp(1, 32) as usize - 1))
-            }
-            TypeSig::Ptr(inner) => format!("{}*", self.written(inner, scope)),
-            TypeSig::ByRef(inner) => format!("ref {}", self.written(inner, scope)),
-            TypeSig::GenericInst { type_ref, type_args, .. } => {
-                let arguments = Vec::from_iter(type_args.iter().map(|it| self.written(it, scope))).join(", ");
-                match token(*type_ref).as_str() {
-                    "System.Nullable" => format!("{arguments}?"),
-                    "System.ValueTuple" => format!("({arguments})"),
-                    name => format!("{}<{arguments}>", name.trim_start_matches("System.Collections.Generic.")),
-                }
-            }
-            TypeSig::Var(at) => parameter((false, scope.0), *at),
-            TypeSig::MVar(at) => parameter((true, scope.1), *at),
-            TypeSig::FnPtr(_) => "delegate*".into(),
-            TypeSig::Modified { inner, .. } | TypeSig::Pinned(inner) => self.written(inner, scope),
-            _ => "unknown".into(),
-        }
+    pub fn type_parameter(&self, of_method: bool, owner: u32, at: u32) -> &'a str {
+        self.parameters.get(&(of_method, owner)).and_then(|it| it.get(at as usize)).unwrap_or(&"T")
     }
 
     fn dotted(&self, outward: impl Iterator<Item = (u32, u32)>) -> String {
@@ -113,18 +81,5 @@ impl<'a> Names<'a> {
         let mut parts: Vec<_> = parts.filter(|it| !it.is_empty()).collect();
         parts.reverse();
         parts.join(".")
-    }
-}
-
-fn keyword(kind: ElementType) -> &'static str {
-    const FROM_ONE: [&str; 14] = [
-        "void", "bool", "char", "sbyte", "byte", "short", "ushort", "int", "uint", "long", "ulong", "float", "double",
-        "string",
-    ];
-    match kind as u8 {
-        code @ 1..=14 => FROM_ONE[usize::from(code) - 1],
-        0x18 => "nint",
-        0x19 => "nuint",
-        _ => "object",
     }
 }

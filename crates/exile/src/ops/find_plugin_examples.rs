@@ -7,6 +7,7 @@ use crate::{
     bench::Look,
     disk,
     plugin::{self, Plugin},
+    wanted::Wanted,
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -47,16 +48,15 @@ impl Look for FindPluginExamples {
     };
 
     fn look(bench: &Bench, input: Input) -> Result<Output> {
-        let (install, query) = (bench.install()?, super::needed("query", &input.query)?);
-        let (window, finder) =
-            (Window::new(input.cursor.as_deref(), input.max_results)?, memchr::memmem::Finder::new(&query));
+        super::needed("query", &input.query)?;
+        let (install, query) = (bench.install()?, Wanted::new(&input.query)?);
+        let window = Window::new(input.cursor.as_deref(), input.max_results)?;
         let root = install.plugins("Source");
         let files = Plugin::all(&install).into_iter().flat_map(|it| plugin::files(&it, &["cs", "csproj", "md"]));
         let found: Vec<_> = files
             .filter_map(|file| {
                 let text = disk::read_text(&file, LARGEST_SOURCE).ok()?;
-                let folded = text.to_lowercase();
-                let before = memchr::memchr_iter(b'\n', &folded.as_bytes()[..finder.find(folded.as_bytes())?]).count();
+                let before = memchr::memchr_iter(b'\n', &text.as_bytes()[..query.find(&text)?]).count();
                 Some(Match {
                     path: disk::shown(file.strip_prefix(&root).ok()?),
                     line: before + 1,

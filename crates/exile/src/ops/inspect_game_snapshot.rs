@@ -1,3 +1,5 @@
+use std::fmt::Write;
+
 use gamewarden_op::{Budget, Result, Spec, Window, text};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -7,6 +9,7 @@ use crate::{
     Bench,
     bench::Look,
     capture::{self, Capture, Origin},
+    wanted::Wanted,
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -50,26 +53,22 @@ impl Look for InspectGameSnapshot {
     };
 
     fn look(bench: &Bench, input: Input) -> Result<Output> {
-        let (capture, query) = (Capture::open(bench)?, input.query.trim().to_lowercase());
+        let (capture, query) = (Capture::open(bench)?, Wanted::new(&input.query)?);
         let (window, mut budget) =
             (Window::new(input.cursor.as_deref(), input.max_entries)?, Budget::new(Budget::TOOL - 300));
         let (mut entry_count, mut entries, mut is_full) = (0, Vec::new(), false);
-        walk(capture.sections(), &mut String::new(), &mut |path, value| {
-            let plain = match value {
-                Value::String(text) => text.clone(),
-                Value::Object(_) | Value::Array(_) => String::new(),
-                other => other.to_string(),
-            };
-            if !path.to_lowercase().contains(&query) && !plain.to_lowercase().contains(&query) {
-                return;
-            }
-            if !is_full && (window.start..window.end()).contains(&entry_count) {
-                let entry = entry(path, value, &plain);
-                is_full = !budget.spend(&entry) && !entries.is_empty();
-                entries.extend((!is_full).then_some(entry));
-            }
-            entry_count += 1;
-        });
+        Search { query, path: String::new(), plain: String::new() }.walk(
+            capture.sections(),
+            false,
+            &mut |path, value| {
+                if !is_full && (window.start..window.end()).contains(&entry_count) {
+                    let entry = entry(path, value);
+                    is_full = !budget.spend(&entry) && !entries.is_empty();
+                    entries.extend((!is_full).then_some(entry));
+                }
+                entry_count += 1;
+            },
+        );
         let next_cursor = window.next_cursor(entries.len(), entry_count);
         Ok(Output {
             origin: capture.origin(),
@@ -88,28 +87,55 @@ struct Entry {
     value: String,
 }
 
-fn entry(path: &str, value: &Value, plain: &str) -> Entry {
+fn entry(path: &str, value: &Value) -> Entry {
     let count = || format!("{} entries", capture::size(value));
     let (kind, value) = match value {
         Value::Object(_) => ("object", count()),
         Value::Array(_) => ("array", count()),
-        Value::String(_) => ("string", text::clip(plain, 160).into()),
-        Value::Number(_) => ("number", plain.into()),
-        Value::Bool(_) => ("boolean", plain.into()),
-        Value::Null => ("null", plain.into()),
+        Value::String(plain) => ("string", text::clip(plain, 160).into()),
+        Value::Number(_) => ("number", value.to_string()),
+        Value::Bool(_) => ("boolean", value.to_string()),
+        Value::Null => ("null", value.to_string()),
     };
     Entry { path: path.into(), kind, value }
 }
 
-fn walk(value: &Value, path: &mut String, visit: &mut impl FnMut(&str, &Value)) {
-    let (length, dot) = (path.len(), if path.is_empty() { "" } else { "." });
-    let fields = value.as_object().into_iter().flatten().map(|(key, it)| (format!("{dot}{key}"), it));
-    for (step, inner) in
-        fields.chain(value.as_array().into_iter().flatten().enumerate().map(|(at, it)| (format!("[{at}]"), it)))
-    {
-        path.push_str(&step);
-        visit(path, inner);
-        walk(inner, path, visit);
-        path.truncate(length);
+struct Search {
+    query: Wanted,
+    path: String,
+    /// A number or a word as text, kept so that no value allocates.
+    plain: String,
+}
+
+impl Search {
+    /// Visits what matches. Below a path that matches, all does.
+    fn walk(&mut self, value: &Value, matches: bool, visit: &mut impl FnMut(&str, &Value)) {
+        let length = self.path.len();
+        let fields = value.as_object().into_iter().flatten().map(|(key, it)| (Some(key), it));
+        for (at, (key, inner)) in fields.chain(value.as_array().into_iter().flatten().map(|it| (None, it))).enumerate()
+        {
+            match key {
+                Some(key) => self.path.extend([if length == 0 { "" } else { "." }, key]),
+                None => _ = write!(self.path, "[{at}]"),
+            }
+            let matches = matches || self.query.is_in(&self.path);
+            if matches || self.is_in_value(inner) {
+                visit(&self.path, inner);
+            }
+            self.walk(inner, matches, visit);
+            self.path.truncate(length);
+        }
+    }
+
+    fn is_in_value(&mut self, value: &Value) -> bool {
+        match value {
+            Value::Object(_) | Value::Array(_) => false,
+            Value::String(text) => self.query.is_in(text),
+            _ => {
+                self.plain.clear();
+                _ = write!(self.plain, "{value}");
+                self.query.is_in(&self.plain)
+            }
+        }
     }
 }

@@ -26,7 +26,12 @@ pub fn config(login: &Login) -> Result<ClientConfig> {
         return Ok(builder.with_root_certificates(RootCertStore::empty()).with_no_client_auth());
     }
     let named = named_certificates(login)?;
-    let system = Verifier::new_with_extra_roots(named.clone(), provider).map_err(broken)?;
+    let system = if named.is_empty() {
+        Verifier::new(provider)
+    } else {
+        Verifier::new_with_extra_roots(named.clone(), provider)
+    };
+    let system = system.map_err(broken)?;
     Ok(builder.dangerous().with_custom_certificate_verifier(Arc::new(Trust { system, named })).with_no_client_auth())
 }
 

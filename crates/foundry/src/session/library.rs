@@ -47,10 +47,23 @@ impl Session {
         Err(offline())
     }
 
-    pub async fn borrow(&self, key: &PackKey, ids: &[String], patience: Duration) -> Result<Vec<Doc>> {
-        let asking = self.ask(get(key.kind, json!({"_id__in": ids}), Some(&key.pack)));
-        let ack = timeout(patience, asking).await.map_err(|_| offline())??;
-        Ok(documents(&ack)?.iter().map(|json| Doc::from_json(key.kind, json)).collect())
+    pub async fn borrow(&self, key: &PackKey, ids: &[String], patience: Duration) -> Result<Vec<Arc<Doc>>> {
+        let packs = self.shared.state.read().world.as_ref().ok_or_else(offline)?.packs.clone();
+        let Some(pack) = packs.iter().find(|pack| pack.id == key.pack) else { return Ok(Vec::new()) };
+        let borrowing = async {
+            let _alone = pack.borrowing.lock().await;
+            let (edits, mut found) = (pack.edits.load(Ordering::Relaxed), Vec::new());
+            let lacking =
+                Vec::from_iter(ids.iter().filter(|id| pack.borrowed(id).map(|doc| found.push(doc)).is_none()));
+            if !lacking.is_empty() {
+                let ack = self.ask(get(key.kind, json!({"_id__in": lacking}), Some(&key.pack))).await?;
+                let new = Vec::from_iter(documents(&ack)?.iter().map(|json| Arc::new(Doc::from_json(key.kind, json))));
+                pack.keep(&new, edits);
+                found.extend(new);
+            }
+            Ok(found)
+        };
+        timeout(patience, borrowing).await.map_err(|_| offline())?
     }
 
     /// Puts packs on the world's shelves, and tells `loans` of those that it could not.

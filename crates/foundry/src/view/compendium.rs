@@ -1,6 +1,9 @@
 //! Compendiums are not in our copy. A view notes what it needs of them, and is run again once that has come.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use compact_str::CompactString;
 use gamewarden_op::{Code, Error, Json, Result, text};
@@ -22,7 +25,7 @@ pub struct PackKey {
 #[derive(Default)]
 pub struct Loans {
     /// `None` for one that does not exist.
-    held: foldhash::HashMap<(String, String), Option<Doc>>,
+    held: foldhash::HashMap<(String, String), Option<Arc<Doc>>>,
     /// The ids of documents, or `None` for a whole pack.
     wanted: Mutex<BTreeSet<(PackKey, Option<String>)>>,
     failed: BTreeMap<String, Error>,
@@ -65,7 +68,7 @@ impl Loans {
             .collect()
     }
 
-    pub fn receive(&mut self, key: &PackKey, asked: Vec<String>, found: Vec<Doc>) {
+    pub fn receive(&mut self, key: &PackKey, asked: Vec<String>, found: Vec<Arc<Doc>>) {
         self.held.extend(asked.into_iter().map(|id| ((key.pack.clone(), id), None)));
         self.held.extend(found.into_iter().map(|doc| ((key.pack.clone(), doc.id.to_string()), Some(doc))));
     }

@@ -1,5 +1,5 @@
 use std::sync::{
-    OnceLock,
+    Arc, OnceLock,
     atomic::{AtomicU64, Ordering},
 };
 
@@ -7,7 +7,9 @@ use compact_str::CompactString;
 use gamewarden_op::Json;
 use parking_lot::Mutex;
 
-use super::{Kind, Level, Viewer};
+use super::{Doc, Kind, Level, Viewer};
+
+const MOST_BORROWED_BYTES: usize = 2 << 20;
 
 /// A compendium, as far as the world's own download describes it.
 pub struct Pack {
@@ -19,6 +21,10 @@ pub struct Pack {
     pub edits: AtomicU64,
     /// Held while it is being loaded.
     pub loading: tokio::sync::Mutex<()>,
+    /// Held while single documents are fetched, so that many calls for one ask the server once.
+    pub borrowing: tokio::sync::Mutex<()>,
+    /// The latest of those, by id.
+    borrowed: Mutex<foldhash::HashMap<String, Arc<Doc>>>,
     /// Most packs are never linked to, so their rows stay text until one is.
     index: Box<str>,
     names: OnceLock<foldhash::HashMap<CompactString, CompactString>>,
@@ -38,6 +44,8 @@ impl Pack {
             manifest: manifest.clone().into_owned(),
             edits: 0.into(),
             loading: Default::default(),
+            borrowing: Default::default(),
+            borrowed: Mutex::default(),
             index: index.into(),
             names: OnceLock::new(),
             holds_rules: OnceLock::new(),
@@ -85,8 +93,23 @@ impl Pack {
         })
     }
 
+    pub fn borrowed(&self, id: &str) -> Option<Arc<Doc>> {
+        self.borrowed.lock().get(id).cloned()
+    }
+
+    /// Keeps documents that were asked for after `edits` edits, unless there has been another.
+    pub fn keep(&self, docs: &[Arc<Doc>], edits: u64) {
+        let mut kept = self.borrowed.lock();
+        kept.extend(docs.iter().map(|doc| (doc.id.to_string(), doc.clone())));
+        let bytes: usize = kept.values().map(|doc| doc.source().text().len()).sum();
+        if bytes > MOST_BORROWED_BYTES || self.edits.load(Ordering::Relaxed) != edits {
+            kept.clear();
+        }
+    }
+
     pub(super) fn forget<'a>(&self, ids: impl Iterator<Item = &'a str>) {
         self.edits.fetch_add(1, Ordering::Relaxed);
+        self.borrowed.lock().clear();
         self.edited.lock().extend(ids.map(CompactString::from));
     }
 

@@ -51,7 +51,7 @@ pub async fn dispatch(matches: &ArgMatches, output: Output) -> Result<()> {
         ("call", _) => {
             let policy = PolicyFile::new(options.home.path(), &CATALOGUE).current();
             let tool = CATALOGUE.tool(&policy, leaf.get_one::<String>("tool").expect("it is required"))?;
-            call(&options, output, &tool, json_arguments(leaf.get_one("arguments"))?).await
+            call(&options, output, &tool, json_arguments(leaf)?).await
         }
         _ => {
             let named = CATALOGUE.definitions().find(|(toolset, it)| toolset.name == group && it.spec.command == word);
@@ -67,21 +67,21 @@ async fn call(options: &Options<'_>, output: Output, tool: &Tool, arguments: Arg
     output.answer(&answer?, !matches!(tool, Tool::BuiltIn(_, definition) if !definition.has_own_text))
 }
 
-fn json_arguments(given: Option<&String>) -> Result<Arguments> {
-    let mut piped = Vec::new();
-    let bytes = match given.map(String::as_str) {
-        None => return Ok(Arguments::new()),
-        Some("-") => {
-            let read = std::io::stdin().take(Request::LARGEST as u64 + 1).read_to_end(&mut piped);
-            read.map_err(|error| Error::failed(format!("Cannot read stdin: {error}.")))?;
-            &piped
-        }
-        Some(text) => text.as_bytes(),
+fn json_arguments(flags: &ArgMatches) -> Result<Arguments> {
+    let (file, given) = (flags.get_one::<String>("file"), flags.get_one::<String>("arguments"));
+    let unreadable = |error| Error::invalid(format!("Cannot read {}: {error}.", file.map_or("stdin", String::as_str)));
+    let source: Box<dyn Read> = match (file, given.map(String::as_str)) {
+        (Some(path), _) => Box::new(std::fs::File::open(path).map_err(unreadable)?),
+        (None, None) => return Ok(Arguments::new()),
+        (None, Some("-")) => Box::new(std::io::stdin()),
+        (None, Some(text)) => Box::new(text.as_bytes()),
     };
-    Request::check_size(bytes)?;
-    serde_json::from_str(&encoding_rs::UTF_8.decode(bytes).0).map_err(|error| {
+    let mut bytes = Vec::new();
+    source.take(Request::LARGEST as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    Request::check_size(&bytes)?;
+    serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|error| {
         Error::invalid(format!("The arguments are not a JSON object: {error}."))
-            .hint("Write them like '{\"query\": \"dragon\"}', or pass - and pipe them in.")
+            .hint("Write them like '{\"query\": \"dragon\"}', or save them and pass --file.")
     })
 }
 

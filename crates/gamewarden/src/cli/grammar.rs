@@ -26,7 +26,10 @@ pub fn command() -> Command {
     let call = Command::new("call")
         .about("Call a tool by its MCP name, or read a resource")
         .arg(Arg::new("tool").value_name("TOOL").required(true).help("A name or URI from `gamewarden tools`"))
-        .arg(Arg::new("arguments").value_name("JSON").help("Its arguments as an object, or - to read them from stdin"));
+        .arg(Arg::new("arguments").value_name("JSON").help("Its arguments as an object, or - to read them from stdin"))
+        .arg(
+            Arg::new("file").long("file").value_name("FILE").conflicts_with("arguments").help("Read them from a file"),
+        );
     let idle = Arg::new("idle-seconds").long("idle-seconds").value_parser(value_parser!(u64)).default_value("300");
     let patience = Arg::new("approval-seconds").long("approval-seconds").value_parser(value_parser!(u64).range(..44));
     let hub = group("hub", "The background process that holds the game connections")

@@ -1,34 +1,16 @@
 //! Approvals in a terminal, which here is a pseudo-terminal.
 
-use std::{
-    fs::{self, File},
-    io::Write,
-    os::unix::fs::PermissionsExt,
-};
+use std::{fs, io::Write, os::unix::fs::PermissionsExt};
 
-use rustix::pty;
 use serde_json::Value;
 
 use crate::{
-    rig::{Running, User, column, eventually, lines_of, table},
+    rig::{User, column, eventually, table},
+    terminal::{in_terminal, until_line},
     world::*,
 };
 
 const ASK: &str = "capability.foundry.write.mode = 'ask'";
-
-/// A command on a terminal, and its keyboard.
-fn in_terminal(user: &User, arguments: &[&str]) -> (Running, File) {
-    let keyboard = File::options().read(true).write(true).open("/dev/ptmx").unwrap();
-    pty::grantpt(&keyboard).and_then(|()| pty::unlockpt(&keyboard)).unwrap();
-    let name = pty::ptsname(&keyboard, Vec::new()).unwrap();
-    let screen = || File::options().read(true).write(true).open(name.to_str().unwrap()).unwrap();
-    let child = user.command(arguments).stdin(screen()).stdout(screen()).stderr(screen()).spawn().unwrap();
-    (Running { child, lines: lines_of(keyboard.try_clone().unwrap()) }, keyboard)
-}
-
-fn until_line(terminal: &Running, text: &str) {
-    while !terminal.line().contains(text) {}
-}
 
 #[test]
 fn a_command_exits_with_4_and_runs_once_after_a_person_approves() {

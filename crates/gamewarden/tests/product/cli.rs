@@ -56,3 +56,12 @@ fn a_long_load_shows_progress_and_game_text_cannot_drive_the_terminal() {
     assert!(ran.stderr.contains("Downloading the world"), "{}", ran.stderr);
     assert!(ran.stdout.contains("2Jb") && !ran.stdout.contains(['\u{1b}', '\u{9b}']));
 }
+
+#[test]
+fn arguments_come_from_a_file_as_powershell_saves_it() {
+    let user = User::new();
+    let text = "\u{feff}{\"query\": \"dragon’s kiln\"}\r\n";
+    std::fs::write(user.home().join("a.json"), Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes))).unwrap();
+    assert!(user.run(&["--demo", "call", "search_world", "--file", "a.json"]).stdout.contains("Scene.sceneKiln"));
+    user.run(&["--demo", "call", "search_world", "--file", "b.json"]).fails(2, "Cannot read b.json");
+}

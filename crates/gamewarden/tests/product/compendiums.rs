@@ -117,6 +117,21 @@ fn a_pack_is_downloaded_again_only_when_it_may_have_changed() {
 }
 
 #[test]
+fn a_borrowed_document_is_kept_until_its_pack_is_edited() {
+    let (server, user) = library();
+    let (mut mcp, sack) = (user.mcp(&[]), json!({"uuid": "Compendium.dnd5e.items.Item.packSack00000000"}));
+    let before = mcp.call("get_document", sack.clone());
+    let packs = std::mem::take(&mut server.state().packs);
+    assert_eq!(mcp.call("get_document", sack.clone()), before);
+
+    server.state().packs = packs;
+    let mut edit = update("Item", "", json!({"_id": "packSack00000000", "name": "Bag"}));
+    edit["operation"]["pack"] = "dnd5e.items".into();
+    server.modify(&edit);
+    mcp.until("get_document", sack, "/name", json!("Bag"));
+}
+
+#[test]
 fn actors_are_imported_once_and_placed_on_free_cells() {
     let (server, user) = library();
     let (mut mcp, first) = (user.mcp(&[]), essence(&server.state().world));

@@ -36,6 +36,8 @@ mod secrecy;
 #[cfg(target_os = "linux")]
 mod setup;
 mod sheets;
+#[cfg(unix)]
+mod terminal;
 mod undo;
 #[cfg(unix)]
 mod wire;

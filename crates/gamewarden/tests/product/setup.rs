@@ -5,7 +5,10 @@ use std::{fs, io::Write, os::unix::fs::PermissionsExt, process::Stdio};
 use gamewarden_standin::{Options, StandIn};
 use serde_json::{Value, json};
 
-use crate::rig::User;
+use crate::{
+    rig::User,
+    terminal::{spawn_in_terminal, until_line},
+};
 
 fn newcomer() -> User {
     let user = User::new();
@@ -77,6 +80,36 @@ fn setup_finds_foundry_and_saves_only_a_login_that_works() {
     let elsewhere = format!("--foundry-url={}", server().url());
     user.run(&["setup", &elsewhere, "--username=keeper", "--no-test", "--json"]).json();
     assert!(!read(&user, "config.toml").contains("password"), "a password stays with its address");
+}
+
+#[test]
+fn setup_asks_again_after_a_refused_login_and_offers_the_last_answers() {
+    let (server, user) = (server(), newcomer());
+    // The password is read from the controlling terminal.
+    let mut command = std::process::Command::new("setsid");
+    command.args(["--ctty", env!("CARGO_BIN_EXE_gamewarden"), "setup"]).current_dir(user.home());
+    command.envs([("HOME", user.home()), ("GAMEWARDEN_HOME", user.home())]);
+    let (terminal, mut keyboard) = spawn_in_terminal(command);
+    write!(keyboard, "{}\nkeeper\nwrong\n", server.url()).unwrap();
+    until_line(&terminal, "refused the password");
+    write!(keyboard, "\n\n{PASSWORD}\n").unwrap();
+    until_line(&terminal, "Saved");
+    assert_eq!(user.run(&["foundry", "summary", "--json"]).json()["title"], "Hollow");
+}
+
+#[test]
+fn a_client_is_not_pointed_into_the_cache_of_npx() {
+    let user = newcomer();
+    let cached = user.home().join("_npx/gamewarden");
+    put(&user, "_npx/gamewarden", "");
+    // A copy that this process wrote could still be open in another test's child, and so could not be run.
+    let mut copy = std::process::Command::new("install");
+    assert!(copy.arg(env!("CARGO_BIN_EXE_gamewarden")).arg(&cached).status().unwrap().success());
+    let mut setup = std::process::Command::new(cached);
+    let printed = setup.args(["setup", "client", "cursor", "--print"]).env("GAMEWARDEN_HOME", user.home()).output();
+    let (entry, kept): (Value, _) =
+        (serde_json::from_slice(&printed.unwrap().stdout).unwrap(), user.home().join("bin/gamewarden"));
+    assert!(entry["mcpServers"]["gamewarden"]["command"] == kept.to_str().unwrap() && kept.is_file());
 }
 
 #[test]
