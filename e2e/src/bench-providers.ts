@@ -1,7 +1,7 @@
 // Prints the table of providers in docs/performance.md: npm run bench:providers
 import { cardOf, Example, LANGUAGES } from "./example.js";
 import { medians, row, shown } from "./figures.js";
-import { call, eventually, User } from "./user.js";
+import { eventually, User } from "./user.js";
 
 row("Provider", "Through", "`hello_greet`", "Built-in `wait`", "Ratio");
 row("---", "---", "---:", "---:", "---:");
@@ -10,12 +10,7 @@ for (const language of LANGUAGES) {
   const example = new Example(language, user);
   await eventually(() => cardOf(user)?.connected === true);
   user.run("providers", "enable", "hello", "--fingerprint", cardOf(user)?.fingerprint ?? "");
-  const [stdio, http] = [await user.connect("legacy"), await user.connectOver(await user.serveHttp(), "legacy")];
-  const ways = {
-    stdio: (tool: string, args: Record<string, unknown>) => call(stdio, tool, args),
-    HTTP: (tool: string, args: Record<string, unknown>) => call(http, tool, args),
-    CLI: (tool: string, args: object) => user.run("call", tool, JSON.stringify(args)),
-  };
+  const { ways } = await user.ways();
   for (const [name, way] of Object.entries(ways)) {
     const [provided = 0, builtIn = 0] = await medians([
       () => way("hello_greet", { name: "Ann" }),

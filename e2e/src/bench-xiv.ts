@@ -10,12 +10,7 @@ const spread = (numbers: number[]) => [median(numbers), quantile(numbers, 0.95),
 const user = new User();
 const game = new Game(user);
 await game.load("Gamewarden");
-const [stdio, http] = [await user.connect("legacy"), await user.connectOver(await user.serveHttp(), "legacy")];
-const ways = {
-  stdio: (tool: string, args: Record<string, unknown>) => call(stdio, tool, args),
-  HTTP: (tool: string, args: Record<string, unknown>) => call(http, tool, args),
-  CLI: (tool: string, args: object) => user.run("call", tool, JSON.stringify(args)),
-};
+const { stdio, ways } = await user.ways();
 
 row("Read", "Through", "Median", "95%", "99%");
 row("---", "---", "---:", "---:", "---:");

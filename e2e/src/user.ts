@@ -70,6 +70,19 @@ export class User {
     throw new Error("serve http ended before it listened");
   }
 
+  /** A call through each interface. Over MCP, the answer has its text too. */
+  async ways(...flags: string[]) {
+    const stdio = await this.connect("legacy", ...flags);
+    const http = await this.connectOver(await this.serveHttp(...flags), "legacy");
+    type Args = Record<string, unknown>;
+    const ways = {
+      stdio: (tool: string, args: Args) => call<object>(stdio, tool, args),
+      HTTP: (tool: string, args: Args) => call<object>(http, tool, args),
+      CLI: (tool: string, args: Args) => JSON.parse(this.run("call", tool, JSON.stringify(args), "--json")),
+    };
+    return { stdio, ways };
+  }
+
   setPolicy(text: string): void {
     writeFileSync(join(this.home, "policy.toml"), text);
   }

@@ -1,7 +1,6 @@
 // A round calls each tool of some toolsets, and leaves the game ready for the next round.
 import assert from "node:assert/strict";
-import type { Client } from "@modelcontextprotocol/client";
-import { call, type User } from "../user.js";
+import type { User } from "../user.js";
 
 export type Use = <T = Record<string, string>>(tool: string, args?: Record<string, unknown>) => Promise<T>;
 
@@ -29,17 +28,7 @@ export async function play(setting: Setting, rounds: number): Promise<Map<string
   const { user, toolsets } = setting;
   const figures = new Map<string, Figures>();
   try {
-    const flag = `--toolsets=${toolsets}`;
-    const [stdio, http] = [
-      await user.connect("legacy", flag),
-      await user.connectOver(await user.serveHttp(flag), "legacy"),
-    ];
-    const over = (client: Client) => (tool: string, args: Record<string, unknown>) => call<object>(client, tool, args);
-    const ways = {
-      stdio: over(stdio),
-      HTTP: over(http),
-      CLI: (tool: string, args: object) => JSON.parse(user.run("call", tool, JSON.stringify(args), "--json")),
-    };
+    const { stdio, ways } = await user.ways(`--toolsets=${toolsets}`);
     for (const part of [setting.round, setting.finale]) {
       for (let n = 0; n <= rounds * WAYS.length; n++) {
         const way = WAYS[n % WAYS.length] ?? "stdio";

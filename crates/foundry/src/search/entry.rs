@@ -30,7 +30,7 @@ pub struct Content {
     /// The id of a carried item or a page; for a token's item, `<token>.<item>`. Empty for the document itself.
     pub child: CompactString,
     pub name: CompactString,
-    pub text: Box<str>,
+    pub text: Arc<str>,
     /// Shared among a document's parts, which mostly have the same few.
     pub facets: Option<Arc<Facets>>,
 }

@@ -45,6 +45,8 @@ pub struct Index {
     /// A changed document's entries are emptied, and its new ones added at the end.
     pub(super) slots: Vec<Option<Slot>>,
     emptied: usize,
+    /// While it is first built, each distinct text. Many actors carry the same spell or weapon.
+    texts: Option<foldhash::HashSet<Arc<str>>>,
     places: foldhash::HashMap<CompactString, Range<u32>>,
     pub(super) terms: Vec<Term>,
     pub(super) numbers: foldhash::HashMap<CompactString, u32>,
@@ -56,10 +58,11 @@ pub struct Index {
 impl Index {
     /// Unless `is_urgent`, it leaves the other cores to the calls that can be answered without it.
     pub fn of_text(docs: &[Arc<Doc>], is_urgent: bool) -> Self {
-        let mut index = Self::default();
+        let mut index = Self { texts: Some(Default::default()), ..Self::default() };
         let entries = if is_urgent { crate::parallel::map(docs, Entry::all_of) } else { Vec::new() };
         entries.into_iter().flatten().for_each(|entry| index.add(entry));
         docs.iter().for_each(|doc| index.put(doc));
+        index.texts = None;
         index.slots.shrink_to_fit();
         index.terms.iter_mut().for_each(|term| term.postings.shrink_to_fit());
         index
@@ -108,7 +111,11 @@ impl Index {
         }
     }
 
-    fn add(&mut self, entry: Entry) {
+    fn add(&mut self, mut entry: Entry) {
+        if let Some(texts) = &mut self.texts {
+            entry.content.text = texts.get(&entry.content.text).cloned().unwrap_or(entry.content.text);
+            texts.insert(entry.content.text.clone());
+        }
         let number = self.slots.len() as u32;
         // A message's name is its speaker's, who is not what the message is about.
         let name_field = if entry.doc.kind == Kind::Message { field::PARENT } else { field::NAME };
