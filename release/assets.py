@@ -32,6 +32,13 @@ def write_json(path: Path, value: object) -> None:
 
 def mcpb_manifest(about: dict[str, str], binary: str, system: str) -> object:
     variables = {name: f"${{user_config.{name.lower()}}}" for name in SETTINGS}
+    variables["FOUNDRY_WRITE_ENABLED"] = "${user_config.writes}"
+    writes = {
+        "type": "boolean",
+        "title": "Allow changes in Foundry",
+        "description": "Without asking.",
+        "default": False,
+    }
     return about | {
         "manifest_version": "0.3",
         "name": "gamewarden",
@@ -42,7 +49,8 @@ def mcpb_manifest(about: dict[str, str], binary: str, system: str) -> object:
             "mcp_config": {"command": f"${{__dirname}}/{binary}", "args": SERVE, "env": variables},
         },
         "compatibility": {"platforms": [system]},
-        "user_config": {
+        "user_config": {"writes": writes}
+        | {
             name.lower(): {
                 "type": "string",
                 "title": title,

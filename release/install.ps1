@@ -15,6 +15,7 @@ try {
     # Windows lets a program that runs be renamed, but not overwritten.
     if (Test-Path $program) { Move-Item $program "$program.$(New-Guid).old" }
     Move-Item "$draft\gamewarden.exe" $program
+    Remove-Item "$folder\*.old" -ErrorAction SilentlyContinue
 } finally {
     Remove-Item -Recurse $draft
 }

@@ -58,7 +58,7 @@ test("each limit is refused, and the hub goes on", async (t) => {
   const asCommand = (input: string) => run(input, "--demo", "call", "search_world", "-");
   const onLink = (params: string) => `{"id":1,"method":"call","params":{"name":"x","arguments":{"a":${params}}}}`;
   await refused("stdio, 15 MiB", /"id":2,.*over 1 MiB/, search(2, list(15 * MIB)), overStdio);
-  await refused("stdio, 300 MiB", /over 1 MiB/, search(2, list(300 * MIB)), overStdio);
+  await refused("stdio, 300 MiB", /"id":2,.*over 1 MiB/, search(2, list(300 * MIB)), overStdio);
   await refused("stdio, just under 1 MiB", /over 256 KiB/, search(2, list(MIB - 1000)), overStdio);
   await refused("stdio, 100,000 levels", /"id":2,.*nested/, search(2, nest(100_000)), overStdio);
   await refused("HTTP, 15 MiB", /over 1 MiB/, search(2, list(15 * MIB)), overHttp);
@@ -74,6 +74,7 @@ test("each limit is refused, and the hub goes on", async (t) => {
     return bytes;
   };
   const client = await user.connect("auto");
+  await assert.rejects(client.callTool({ name: "search_world", arguments: { query: "x".repeat(20 * MIB) } }), /1 MiB/);
   await refused("a world of 2 GiB", /larger than 1024 MiB/, "get_users", async (name) =>
     JSON.stringify(await client.callTool({ name })),
   );

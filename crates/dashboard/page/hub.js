@@ -31,7 +31,7 @@
  * @typedef {{text: string, fault: Fault | null, switches: Record<string, boolean>, rules: Subject[],
  *   tools: Explanation[]}} Overview
  * @typedef {{state: State, activity: Row[], policy: Overview, token: string, login: string, answer: null,
- *   revoke: number, undo: null, edit: null, http: null, logout: null, jobs: {jobs: Job[], nextCursor?: string},
+ *   revoke: number, undo: null, edit: null, http: null, logout: null, jobs: {jobs: Job[], nextCursor?: string, loss: string | null},
  *   job: {creator: string, steps: Step[], log: string[]}, steer: Job, providers: [Provider[], Fault[]], rule: null}} Answers
  */
 

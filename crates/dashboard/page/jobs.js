@@ -30,7 +30,7 @@ export function render({ jobsVersion }) {
 
 async function load() {
   const thisLoad = ++latestLoad;
-  let { jobs, nextCursor } = await ask("jobs");
+  let { jobs, nextCursor, loss } = await ask("jobs");
   for (let page = 1; page < pages && nextCursor; page++) {
     const more = await ask("jobs", nextCursor);
     [jobs, nextCursor] = [[...jobs, ...more.jobs], more.nextCursor];
@@ -45,7 +45,7 @@ async function load() {
     ".",
   );
   const more = reloading("Show more", "more-jobs", () => pages++);
-  fill(byId("jobs-view"), h("div", "stack", cards, jobs.length === 0 && nothing, nextCursor && h("div", "", more)));
+  fill(byId("jobs-view"), h("div", "stack", loss && h("p", "problem", loss), cards, jobs.length === 0 && nothing, nextCursor && h("div", "", more)));
 }
 
 /**

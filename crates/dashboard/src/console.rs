@@ -52,7 +52,11 @@ pub async fn operate(host: &dyn Host, place: Place, name: &str, body: &str) -> R
         "revoke" => json!(engine.revoke(Some(&parse::<String>(body)?))),
         "activity" => json!(engine.activity.query(parse(body)?).await?),
         "undo" => json!(host.undo(parse(body)?).await?),
-        "jobs" => json!(engine.jobs.list(who, true, parse::<Option<String>>(body)?.as_deref(), 20)?),
+        "jobs" => {
+            let mut page = json!(engine.jobs.list(who, true, parse::<Option<String>>(body)?.as_deref(), 20)?);
+            page["loss"] = engine.jobs.loss().into();
+            page
+        }
         "job" => json!(engine.jobs.detail(who, &parse(body)?)?),
         "steer" => json!(match parse(body)? {
             Steer::Pause(id) => engine.pause_job(who, &id).await,

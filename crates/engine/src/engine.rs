@@ -72,6 +72,20 @@ impl Engine {
         )
         .await;
         self.activity.flush().await;
+        self.checkpoint().await;
+    }
+
+    /// Leaves each open database whole in its one file.
+    pub async fn checkpoint(&self) {
+        for error in [self.activity.checkpoint().await, self.jobs.checkpoint()].into_iter().filter_map(Result::err) {
+            tracing::debug!("{}", error.message);
+        }
+    }
+
+    /// Reads each database through, and sets aside one that is damaged.
+    pub async fn check_databases(&self) -> Result<()> {
+        let jobs = self.jobs.check();
+        self.activity.check().await.and(jobs)
     }
 }
 

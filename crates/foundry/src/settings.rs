@@ -72,6 +72,11 @@ pub struct Login {
 }
 
 impl Login {
+    /// Logs in and out again, with no download.
+    pub async fn test(&self) -> Result<()> {
+        crate::net::log_in(self).await.map(drop)
+    }
+
     pub fn has_password(&self) -> bool {
         !self.password.0.is_empty()
     }

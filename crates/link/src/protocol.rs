@@ -44,6 +44,8 @@ pub mod operator {
     pub const REVOKE: &str = "revoke";
     /// A filter → entries of the activity log.
     pub const ACTIVITY: &str = "activity";
+    /// null → null, once the databases have been read through.
+    pub const CHECK: &str = "check";
     /// null → a card for each provider.
     pub const PROVIDERS: &str = "providers";
     /// A person's ruling on a provider, and the profile that its jobs would have → null.

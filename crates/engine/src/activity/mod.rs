@@ -98,9 +98,18 @@ impl Activity {
         }
     }
 
+    pub(crate) async fn checkpoint(self: &Arc<Self>) -> Result<()> {
+        let is_open = self.store.try_lock().is_none_or(|store| store.is_some());
+        if is_open { self.with_store(|store| database::checkpoint(&store.db)).await } else { Ok(()) }
+    }
+
+    pub(crate) async fn check(self: &Arc<Self>) -> Result<()> {
+        self.with_store(|store| database::check(&store.db)).await
+    }
+
     /// Oldest first.
     pub async fn query(self: &Arc<Self>, filter: Filter) -> Result<Vec<Row>> {
-        self.with_store(move |store| store.query(&filter)).await
+        self.with_store(move |store| Ok(store.query(&filter)?)).await
     }
 
     pub(crate) fn history_of(self: &Arc<Self>, identity: &Arc<Identity>) -> History {
@@ -108,7 +117,7 @@ impl Activity {
         Box::new(move |id| {
             let (activity, identity) = (activity.clone(), identity.clone());
             Box::pin(async move {
-                let past = activity.with_store(move |store| store.past(&identity, id)).await?;
+                let past = activity.with_store(move |store| Ok(store.past(&identity, id)?)).await?;
                 past.map_err(|error| activity.loss().into_iter().fold(error, Error::hint))
             })
         })
@@ -117,7 +126,7 @@ impl Activity {
     /// Lets other tasks go on meanwhile. Where it can, it stays on this thread, which spares a write two wake-ups.
     async fn with_store<T: Send + 'static>(
         self: &Arc<Self>,
-        work: impl FnOnce(&mut Store) -> rusqlite::Result<T> + Send + 'static,
+        work: impl FnOnce(&mut Store) -> Result<T, Fault> + Send + 'static,
     ) -> Result<T> {
         if Handle::current().runtime_flavor() == RuntimeFlavor::MultiThread {
             return tokio::task::block_in_place(|| self.use_store(work));
@@ -128,7 +137,7 @@ impl Activity {
     }
 
     /// Runs `work` once all that came before it is in the database.
-    fn use_store<T>(&self, work: impl FnOnce(&mut Store) -> rusqlite::Result<T>) -> Result<T> {
+    fn use_store<T>(&self, work: impl FnOnce(&mut Store) -> Result<T, Fault>) -> Result<T> {
         let mut held = self.store.lock();
         let mut store =
             held.take().map_or_else(|| Store::open(&self.path), Ok).map_err(|fault| fault.settle(&self.path))?;
@@ -138,10 +147,10 @@ impl Activity {
             self.gathered.lock().splice(..0, entries);
             self.ended.lock().splice(..0, ended);
         });
-        let outcome = appended.and_then(|()| work(&mut store));
+        let outcome = appended.map_err(Fault::from).and_then(|()| work(&mut store));
         self.revision.fetch_add(store.changes() - before, Ordering::Relaxed);
         *held = outcome.is_ok().then_some(store);
-        outcome.map_err(|error| Fault::Database(error).settle(&self.path))
+        outcome.map_err(|fault| fault.settle(&self.path))
     }
 }
 

@@ -46,7 +46,7 @@ pub struct Ending {
 }
 
 pub struct Store {
-    db: Connection,
+    pub db: Connection,
     untrimmed: usize,
 }
 

@@ -100,6 +100,15 @@ impl Jobs {
         self.running.lock().len()
     }
 
+    pub(crate) fn checkpoint(&self) -> Result<()> {
+        let is_open = self.store.try_lock().is_none_or(|store| store.is_some());
+        if is_open { self.with_store(|store| database::checkpoint(&store.db)) } else { Ok(()) }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        self.with_store(|store| database::check(&store.db))
+    }
+
     fn transact<T>(&self, work: impl FnOnce(&Store) -> Result<T, Fault>) -> Result<T> {
         self.with_store(|store| store.atomically(work))
     }

@@ -78,7 +78,7 @@ async fn find_user(http: &mut Http<'_>) -> Result<String> {
             format!("The world that is running has no single user named {}.", text::quote(wanted)),
         )
         .at(Stage::Login)
-        .hint(format!("Set FOUNDRY_USERNAME to one of {}, or launch the right world.", names.join(", ")))
+        .hint(format!("The user (FOUNDRY_USERNAME) must be one of {}. Or launch the right world.", names.join(", ")))
     })
 }
 
@@ -88,7 +88,7 @@ fn refusal(login: &Login, status: StatusCode, body: &str) -> Option<Error> {
     match body {
         _ if body.contains("JOIN.ErrorInvalidPassword") => refused(
             format!("Foundry refused the password of {user}."),
-            "Correct FOUNDRY_PASSWORD, or `password` in config.toml. It is the user's own, not the administrator's.",
+            "It is the user's own, not the administrator's. Correct it with gamewarden setup, or in FOUNDRY_PASSWORD.",
         ),
         _ if body.contains("JOIN.ErrorBanned") => {
             refused(format!("{user} has the role None, which may not join."), "A game master can give the user a role.")

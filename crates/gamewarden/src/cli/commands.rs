@@ -102,7 +102,8 @@ async fn tools(options: &Options<'_>, output: Output) -> Result<()> {
 
 async fn hub_status(options: &Options<'_>, output: Output) -> Result<()> {
     let locator = options.locator();
-    let asking = async { locator.find().await?.request::<Status>(protocol::STATUS, &(), None).await.ok() };
+    let hub = locator.await_running().await?;
+    let asking = async { hub?.request::<Status>(protocol::STATUS, &(), None).await.ok() };
     match tokio::time::timeout(Duration::from_secs(5), asking).await.map_err(|_| locator.is_stuck())? {
         Some(status) => output.value(&status?),
         None => output.either(
@@ -114,7 +115,7 @@ async fn hub_status(options: &Options<'_>, output: Output) -> Result<()> {
 
 async fn hub_stop(options: &Options<'_>, output: Output) -> Result<()> {
     let locator = options.locator();
-    let stopped = match locator.find().await {
+    let stopped = match locator.await_running().await? {
         Some(hub) => locator.stop(&hub, false).await?,
         None => false,
     };

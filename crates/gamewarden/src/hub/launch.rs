@@ -40,7 +40,7 @@ impl Locator {
     }
 
     /// The running hub, if there is one.
-    pub async fn find(&self) -> Option<Client> {
+    async fn find(&self) -> Option<Client> {
         let socket = match &self.pipe {
             Some(name) => Listener::resolve(&self.home, name),
             None => Address::find(&self.home)?.socket,
@@ -69,7 +69,7 @@ impl Locator {
     }
 
     /// A hub that holds the lock and cannot be found is about to end, or to write its address again.
-    async fn await_running(&self) -> Result<Option<Client>> {
+    pub async fn await_running(&self) -> Result<Option<Client>> {
         let deadline = Instant::now() + BETWEEN_ROUNDS + Duration::from_secs(2);
         loop {
             let found = self.find().await;

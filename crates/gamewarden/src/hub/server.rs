@@ -47,6 +47,8 @@ pub async fn run(home: Home, pipe: Option<&str>, idle: Duration, patience: Optio
                 hub.console.hold_games(&hub, is_watched);
                 hub.engine.wake_jobs();
                 hub.sweep(idle);
+                let engine = hub.engine.clone();
+                tokio::spawn(async move { engine.checkpoint().await });
                 lock.keep_published(&hub.address);
                 let is_needed = is_watched || hub.is_needed() || hub.engine.providers.connected() > 0 || !hub.xiv.health().is_empty();
                 let mut attendance = hub.attendance.lock();

@@ -97,6 +97,7 @@ impl Visitor {
             }
             operator::REVOKE => reply(&engine.revoke(request.parse::<Option<String>>()?.as_deref())),
             operator::ACTIVITY => reply(&engine.activity.query(request.parse()?).await?),
+            operator::CHECK => reply(&engine.check_databases().await?),
             operator::PROVIDERS => reply(&engine.provider_cards()),
             operator::RULE => {
                 let (ruling, profile): (Ruling, Profile) = request.parse()?;

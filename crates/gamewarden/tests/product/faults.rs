@@ -8,20 +8,25 @@ use crate::rig::{User, column, eventually};
 
 const JOB: &str = r#"{"name": "rest", "steps": [{"tool": "wait", "args": {"seconds": 0}}]}"#;
 
-/// At its start, where SQLite finds it on opening, and further in, where only use does.
+/// SQLite refuses some of these on opening, some on use, and would take others for a new database.
+const DAMAGES: [fn(&mut Vec<u8>); 5] = [
+    |bytes| bytes.fill(b'x'),
+    |bytes| bytes[4096..].fill(b'x'),
+    |bytes| bytes[60..64].fill(0xff),
+    |bytes| bytes[60..64].fill(0),
+    Vec::clear,
+];
+
 fn each_damage(name: &str, check: impl Fn(&User, &dyn Fn())) {
-    for from in [0, 4096] {
+    for damage in DAMAGES {
         let user = User::new().with("FOUNDRY_WRITE_ENABLED", "true");
         let damaged = std::cell::RefCell::new(Vec::new());
         check(&user, &|| {
             user.run(&["hub", "stop"]);
-            let path = user.home().join(name);
-            let db = rusqlite::Connection::open(&path).unwrap();
-            db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)").unwrap();
-            drop(db);
-            let mut bytes = fs::read(&path).unwrap();
-            bytes[from..].fill(b'x');
-            fs::write(path, &bytes).unwrap();
+            assert!(fs::read(user.home().join(format!("{name}-wal"))).unwrap_or_default().is_empty());
+            let mut bytes = fs::read(user.home().join(name)).unwrap();
+            damage(&mut bytes);
+            fs::write(user.home().join(name), &bytes).unwrap();
             damaged.replace(bytes);
         });
         let files = user.home().read_dir().unwrap().map(|it| it.unwrap().file_name().into_string().unwrap());
@@ -29,6 +34,15 @@ fn each_damage(name: &str, check: impl Fn(&User, &dyn Fn())) {
         assert!(fs::read(user.home().join(aside)).unwrap() == *damaged.borrow());
         assert!(user.run(&["doctor"]).stdout.contains(aside.as_str()));
     }
+}
+
+#[test]
+fn doctor_finds_damage_that_no_call_has_met() {
+    each_damage("jobs.db", |user, damage| {
+        user.run(&["call", "start_job", JOB, "--json"]).json();
+        damage();
+        assert!(user.run(&["doctor"]).stderr.contains("Failed: databases."));
+    });
 }
 
 #[test]
@@ -51,6 +65,7 @@ fn damaged_jobs_are_set_aside_and_every_listing_says_so() {
         damage();
         user.run(&["jobs", "list"]).fails(1, "set aside as damaged-");
         assert!(user.run(&["jobs", "list"]).stdout.contains("was damaged"));
+        user.run(&["jobs", "get", "rest"]).fails(1, "was damaged");
         user.run(&["call", "start_job", JOB, "--json"]).json();
         let job = user.run(&["jobs", "get", "rest", "--wait-seconds", "30", "--json"]).json();
         assert_eq!(job["job"]["state"], "completed");
@@ -75,5 +90,7 @@ fn a_stale_address_misleads_nobody_with_or_without_a_hub() {
         mcp.call("get_users", json!({}));
         fs::write(&path, content).unwrap();
         assert_eq!(start(), pid);
+        fs::write(&path, content).unwrap();
+        assert_eq!(user.hub()["pid"], pid);
     }
 }

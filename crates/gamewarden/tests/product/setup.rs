@@ -92,7 +92,7 @@ fn setup_asks_again_after_a_refused_login_and_offers_the_last_answers() {
     let (terminal, mut keyboard) = spawn_in_terminal(command);
     write!(keyboard, "{}\nkeeper\nwrong\n", server.url()).unwrap();
     until_line(&terminal, "refused the password");
-    write!(keyboard, "\n\n{PASSWORD}\n").unwrap();
+    write!(keyboard, "\n\n{PASSWORD}\n-\n").unwrap();
     until_line(&terminal, "Saved");
     assert_eq!(user.run(&["foundry", "summary", "--json"]).json()["title"], "Hollow");
 }
@@ -106,10 +106,31 @@ fn a_client_is_not_pointed_into_the_cache_of_npx() {
     let mut copy = std::process::Command::new("install");
     assert!(copy.arg(env!("CARGO_BIN_EXE_gamewarden")).arg(&cached).status().unwrap().success());
     let mut setup = std::process::Command::new(cached);
-    let printed = setup.args(["setup", "client", "cursor", "--print"]).env("GAMEWARDEN_HOME", user.home()).output();
-    let (entry, kept): (Value, _) =
-        (serde_json::from_slice(&printed.unwrap().stdout).unwrap(), user.home().join("bin/gamewarden"));
-    assert!(entry["mcpServers"]["gamewarden"]["command"] == kept.to_str().unwrap() && kept.is_file());
+    assert!(
+        setup
+            .args(["setup", "client", "cursor"])
+            .envs(["GAMEWARDEN_HOME", "HOME"].map(|it| (it, user.home()))).output().unwrap().status.success()
+    );
+    let kept = user.home().join("bin/gamewarden");
+    assert!(read(&user, ".cursor/mcp.json").contains(kept.to_str().unwrap()) && kept.is_file());
+}
+
+#[test]
+fn a_launchers_arguments_go_with_it_and_ours_stay() {
+    let user = newcomer();
+    let words = json!(["/c", "npx", "-y", "gamewarden", "--read-only", "serve", "mcp"]);
+    put(
+        &user,
+        ".cursor/mcp.json",
+        &json!({"mcpServers": {"gamewarden": {"command": "cmd", "args": words}}}).to_string(),
+    );
+    put(&user, ".codex/config.toml", &format!("[mcp_servers.gamewarden]\ncommand = 'cmd'\nargs = {words}"));
+    for (client, file) in [("cursor", ".cursor/mcp.json"), ("codex", ".codex/config.toml")] {
+        user.run(&["setup", "client", client, "--json"]).json();
+        assert!(read(&user, file).replace([' ', '\n'], "").contains(r#"["--read-only","serve","mcp"]"#), "{client}");
+    }
+    put(&user, ".cursor/mcp.json", r#"{"mcpServers": {"a": {} "b": {}}}"#);
+    user.run(&["setup", "client", "cursor"]).fails(2, "not valid JSON");
 }
 
 #[test]
@@ -124,13 +145,16 @@ fn doctor_names_the_step_that_fails_and_nobody() {
         (as_user("Stranger", ""), "Foundry login"),
         (tls, "Foundry TLS"),
         (as_user("Keeper", PASSWORD).with("FOUNDRY_SOCKET_PATH", "/none/"), "Foundry socket"),
-        (as_user("Keeper", PASSWORD).with("EXILEAPI_ROOT", "none"), "ExileAPI"),
+        (as_user("Keeper", PASSWORD).with("EXILEAPI_ROOT", "/Stranger/hud"), "ExileAPI"),
+        (User::new().with("FOUNDRY_WORLD", "/Stranger/world"), "Foundry"),
+        (as_user("Keeper", "").with("FOUNDRY_URL", foundry.url() + "/Stranger"), "Foundry address"),
         (mistaken, "policy"),
     ] {
         let (failed, said) = doctor(&user);
         assert_eq!(failed, [step], "{said}");
         assert!(["Keeper", "Stranger", "hunter2", "127.0.0.1"].iter().all(|it| !said.contains(it)), "{said}");
     }
+    assert!(doctor(&fine).0.is_empty());
     foundry.crash();
     put(&fine, "xiv-attached", "");
     put(&fine, ".env", "OTHER_FOUNDRY_PASSWORD=x");
@@ -177,5 +201,6 @@ fn the_manuals_reach_every_command() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
         assert!(user.run(&["completions", shell]).stdout.contains("prepare-reload"), "{shell}");
     }
-    assert!(user.run(&["man"]).stdout.contains(".TH gamewarden 1"));
+    let page = user.run(&["man"]).stdout;
+    assert!(page.contains(".TH gamewarden 1") && page.contains("gamewarden xiv player context"), "{page}");
 }

@@ -18,8 +18,7 @@ use tokio_util::codec::Decoder;
 
 use super::output::Output;
 
-/// Up to here, a request that is too large is still searched for its id.
-const LONGEST_LINE: u64 = 16 << 20;
+const PIECE: usize = 64 << 10;
 /// As many as the hub takes. Further ones wait in the pipe.
 const MOST_IN_FLIGHT: usize = 1024;
 
@@ -63,13 +62,14 @@ impl Input {
         }
     }
 
-    /// Of a line that is too long, the start.
+    /// Of a line that is too long, only the start and the end.
     async fn line(&mut self) -> Option<Vec<u8>> {
-        let (mut line, mut rest) = (Vec::with_capacity(256), Vec::new());
-        (&mut self.reader).take(LONGEST_LINE).read_until(b'\n', &mut line).await.ok()?;
-        while !line.ends_with(b"\n") && !rest.ends_with(b"\n") {
-            rest.clear();
-            (&mut self.reader).take(1 << 16).read_until(b'\n', &mut rest).await.ok().filter(|read| *read > 0)?;
+        let mut line = Vec::with_capacity(256);
+        while !line.ends_with(b"\n") {
+            if line.len() > Request::LARGEST + PIECE {
+                line.drain(Request::LARGEST..line.len() - PIECE);
+            }
+            (&mut self.reader).take(PIECE as u64).read_until(b'\n', &mut line).await.ok().filter(|read| *read > 0)?;
         }
         Some(line)
     }
@@ -77,10 +77,17 @@ impl Input {
     /// A response or a notification gets no answer, and nor does a stray line: two programs could echo such for ever.
     async fn refuse(&self, line: &[u8], cause: String) -> Option<()> {
         let id = match serde_json::from_slice(line) {
+            _ if line.len() > Request::LARGEST => id_beside_params(&String::from_utf8_lossy(line)),
             Ok(Head { id: Some(id), method: Some(_) }) => Some(id),
-            _ if line.len() > Request::LARGEST => None,
             _ => return Some(()),
         };
         self.output.send(JsonRpcMessage::error(ErrorData::invalid_request(cause, None), id)).await.ok()
     }
+}
+
+/// Clients write the id before a request's parameters, or last.
+fn id_beside_params(line: &str) -> Option<RequestId> {
+    let first = line.split_once("\"params\"").map(|(start, _)| format!("{start}\"params\":0}}"));
+    let last = line.rsplit_once("\"id\"").map(|(_, end)| format!("{{\"id\"{end}"));
+    first.into_iter().chain(last).find_map(|json| serde_json::from_str::<Head>(&json).ok()?.id)
 }

@@ -171,7 +171,12 @@ impl Store {
         let mut jobs = self.jobs(&named, params![wanted, owner])?;
         match &jobs[..] {
             [] => Err(Error::new(Code::NotFound, format!("There is no job {}.", text::quote(wanted)))
-                .hint("list_jobs shows them. A finished one is kept for a week.")
+                .hint(
+                    self.db
+                        .path()
+                        .and_then(|path| database::loss(path.as_ref()))
+                        .unwrap_or_else(|| "list_jobs shows them. A finished one is kept for a week.".into()),
+                )
                 .into()),
             [first, second, ..] if first.has_ended() == second.has_ended() => {
                 let candidates = jobs.iter().map(|it| format!("{} ({}, {})", it.id, it.state.word(), it.created));

@@ -1,16 +1,23 @@
 //! `gamewarden setup client`: our entry in an assistant's own settings. All else there stays, comments too.
 
-use std::{fs, io, path::PathBuf};
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use gamewarden_engine::files;
 use gamewarden_link::Home;
 use gamewarden_op::{Code, Error, Result};
-use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use jsonc_parser::{
+    ParseOptions,
+    cst::{CstInputValue, CstObject, CstRootNode},
+};
 use serde_json::json;
 
 use super::{places, section, set};
 use crate::cli::{
+    grammar,
     options::Options,
     output::{self, Output},
 };
@@ -29,17 +36,22 @@ pub fn command() -> Command {
 /// Arguments and variables that the user has given an earlier entry stay.
 struct Entry {
     program: String,
+    /// What comes before our own arguments.
+    launch: &'static [&'static str],
     home: Option<String>,
 }
 
 pub fn run(options: &Options<'_>, output: Output, flags: &ArgMatches) -> Result<()> {
     let client = flags.get_one::<String>("client").expect("it is required").as_str();
-    let program =
-        lasting_program(&options.home).map_err(|error| Error::failed(format!("Cannot keep this program: {error}.")))?;
-    let entry = Entry {
-        program: program.display().to_string(),
-        home: places::variable(HOME).map(|_| options.home.path().display().to_string()),
+    let lost = |error| Error::failed(format!("Cannot keep this program: {error}."));
+    let own = std::env::current_exe().map_err(lost)?;
+    let (program, launch) = match (own.iter().any(|part| part == "_npx"), flags.get_flag("print")) {
+        (false, _) => (own, &[][..]),
+        (true, true) => ("npx".into(), &["-y", NAME][..]),
+        (true, false) => (keep(&own, &options.home).map_err(lost)?, &[][..]),
     };
+    let home = places::variable(HOME).map(|_| options.home.path().display().to_string());
+    let entry = Entry { program: program.display().to_string(), launch, home };
     let add_to = |text: &str| match client {
         "codex" => entry.add_to_toml(text),
         "vscode" => entry.add_to_json(text, "servers"),
@@ -75,19 +87,17 @@ pub fn run(options: &Options<'_>, output: Output, flags: &ArgMatches) -> Result<
 }
 
 /// npx runs us from a cache that npm clears, so that copy moves to where the installer and the plugin put theirs.
-fn lasting_program(home: &Home) -> io::Result<PathBuf> {
-    let program = std::env::current_exe()?;
-    if program.iter().all(|part| part != "_npx") {
-        return Ok(program);
-    }
+fn keep(program: &Path, home: &Home) -> io::Result<PathBuf> {
     home.create().map_err(io::Error::other)?;
     let folder = home.file("bin");
     fs::create_dir_all(&folder)?;
     let (draft, lasting) = (folder.join("gamewarden.new"), folder.join(program.file_name().unwrap_or_default()));
-    fs::copy(&program, &draft)?;
+    fs::copy(program, &draft)?;
     // Windows lets a program that runs be renamed, but not overwritten.
     if cfg!(windows) && lasting.exists() {
-        fs::rename(&lasting, lasting.with_extension(format!("{}.old", std::process::id())))?;
+        let old = lasting.with_extension(format!("{}.old", std::process::id()));
+        fs::rename(&lasting, &old)?;
+        _ = fs::remove_file(old);
     }
     fs::rename(draft, &lasting).map(|()| lasting)
 }
@@ -103,9 +113,28 @@ fn file_of(client: &str) -> Option<PathBuf> {
 }
 
 impl Entry {
+    /// New arguments, unless the old ones are all ours. Those for npx, cmd or cargo went with the old command.
+    fn arguments(&self, old: &[String]) -> Option<Vec<String>> {
+        let is_ours = |words: &&[String]| {
+            let parsed =
+                grammar::command().try_get_matches_from([NAME].into_iter().chain(words.iter().map(String::as_str)));
+            parsed.is_ok_and(|it| it.subcommand_name() == Some("serve"))
+        };
+        match (0..old.len()).map(|from| &old[from..]).find(is_ours) {
+            Some(own) => (own.len() < old.len()).then(|| own.into()),
+            None => Some(self.launch.iter().chain(&ARGUMENTS).map(|it| (*it).into()).collect()),
+        }
+    }
+
     /// No message quotes the file, which may hold other servers' keys.
     fn add_to_json(&self, text: &str, servers: &str) -> Result<String> {
-        let root = CstRootNode::parse(text, &Default::default())
+        let dialect = ParseOptions {
+            allow_missing_commas: false,
+            allow_loose_object_property_names: false,
+            allow_single_quoted_strings: false,
+            ..ParseOptions::default()
+        };
+        let root = CstRootNode::parse(text, &dialect)
             .map_err(|error| Error::invalid(format!("line {} is not valid JSON.", error.line_display())))?;
         let put = |object: &CstObject, key: &str, text: &str| match object.get(key) {
             Some(old) => old.set_value(text.into()),
@@ -118,8 +147,14 @@ impl Entry {
                 put(&entry, "type", "stdio");
             }
             put(&entry, "command", &self.program);
-            if entry.get("args").is_none() {
-                entry.append("args", CstInputValue::Array(ARGUMENTS.map(Into::into).into()));
+            let old = entry.array_value("args").map(|it| it.elements()).unwrap_or_default();
+            let old = Vec::from_iter(old.iter().filter_map(|it| it.as_string_lit()?.decoded_value().ok()));
+            if let Some(new) = self.arguments(&old) {
+                let new = CstInputValue::Array(new.into_iter().map(Into::into).collect());
+                match entry.get("args") {
+                    Some(old) => old.set_value(new),
+                    None => _ = entry.append("args", new),
+                }
             }
             self.home.iter().try_for_each(|home| entry.object_value_or_create("env").map(|it| put(&it, HOME, home)))
         };
@@ -132,7 +167,10 @@ impl Entry {
         let entry = servers.entry(NAME).or_insert_with(toml_edit::table).as_table_like_mut();
         let entry = entry.filter(|it| !it.contains_key("url")).ok_or_else(of_another_form)?;
         set(entry, "command", &self.program);
-        entry.entry("args").or_insert(toml_edit::value(toml_edit::Array::from_iter(ARGUMENTS)));
+        let old = entry.get("args").and_then(|it| it.as_array()).into_iter().flatten();
+        if let Some(new) = self.arguments(&Vec::from_iter(old.filter_map(|it| Some(it.as_str()?.to_owned())))) {
+            entry.insert("args", toml_edit::value(toml_edit::Array::from_iter(new)));
+        }
         if let Some(home) = &self.home {
             let variables = entry.entry("env").or_insert(toml_edit::value(toml_edit::InlineTable::new()));
             set(variables.as_table_like_mut().ok_or_else(of_another_form)?, HOME, home);

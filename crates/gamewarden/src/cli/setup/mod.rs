@@ -16,6 +16,7 @@ use serde_json::json;
 use toml_edit::{DocumentMut, Item, TableLike};
 
 use super::{doctor, options::Options, output::Output};
+use crate::profile::FrontEnd;
 
 const MOST_TRIES: usize = 3;
 const ADVICE: &str = "Give Gamewarden a Foundry user of its own, with the role Assistant Gamemaster.";
@@ -51,19 +52,14 @@ pub async fn run(options: &Options<'_>, output: Output, word: &str, flags: &ArgM
     let path = options.home.file("config.toml");
     let old = files::read_text(&path).map_err(|error| options.home.unusable(&error))?;
     let saved = options.with_saved(&old)?;
-    let mut base: DocumentMut =
+    let base: DocumentMut =
         old.parse().map_err(|_| Error::new(Code::InvalidConfig, "config.toml is not valid TOML."))?;
-    if let Some(root) = flags.get_one::<String>("exileapi-root") {
-        let root = std::path::absolute(root.trim().trim_matches('"'))
-            .map_err(|error| Error::invalid(format!("--exileapi-root: {error}.")))?;
-        set(section(&mut base, "exile")?, "root", &root.display().to_string());
-    }
     let can_ask = !flags.get_flag("yes") && !flags.get_flag("password-stdin") && io::stdin().is_terminal();
-    let (mut asker, mut notes) = (Asker { flags, can_ask, earlier: HashMap::new() }, Vec::new());
+    let (mut asker, mut notes) = (Asker { flags, can_ask, earlier: HashMap::new(), has_asked: false }, Vec::new());
     let unsaved = |error: Error| error.hint("Nothing was saved.");
 
-    let mut tries_left = if can_ask { MOST_TRIES } else { 1 };
-    let (text, has_login) = loop {
+    let mut tries_left = MOST_TRIES;
+    let (mut draft, has_login) = loop {
         tries_left -= 1;
         let mut draft = base.clone();
         let attempt = async {
@@ -74,20 +70,16 @@ pub async fn run(options: &Options<'_>, output: Output, word: &str, flags: &ArgM
             Ok(has_login)
         };
         match attempt.await {
-            Ok(has_login) => break (draft.to_string(), has_login),
-            Err(error) if tries_left == 0 => return Err(unsaved(error)),
+            Ok(has_login) => break (draft, has_login),
+            Err(error) if tries_left == 0 || !asker.has_asked => return Err(unsaved(error)),
             Err(error) => _ = writeln!(io::stderr(), "{error}\n"),
         }
     };
-    let tried = options.with_saved(&text)?;
-    notes.push(match doctor::ask(&tried, "discover_environment").await {
-        Ok(found) => format!("ExileAPI: found {}.", found["exileapi_root"].as_str().unwrap_or_default()),
-        Err(error) if flags.contains_id("exileapi-root") => return Err(unsaved(error)),
-        Err(error) => format!("ExileAPI: {} --exileapi-root names one.", error.message),
-    });
+    notes.push(choose_overlay(&mut asker, options, &mut draft).await.map_err(unsaved)?);
+    let text = draft.to_string();
     notes.push(match places::xiv_launcher() {
         Some(folder) => {
-            format!("FFXIV: found XIVLauncher in {}. Install the plugin as docs/ffxiv.md says.", folder.display())
+            format!("FFXIV: found XIVLauncher in {}. {}", folder.display(), doctor::INSTALL_THE_PLUGIN)
         }
         None => "FFXIV: XIVLauncher was not found.".into(),
     });
@@ -96,11 +88,33 @@ pub async fn run(options: &Options<'_>, output: Output, word: &str, flags: &ArgM
         files::replace(&path, &text).map_err(|error| options.home.unusable(&error))?;
         notes.push(format!("Saved {}.", path.display()));
     }
-    if has_login && options.config.get("FOUNDRY_URL") != saved.config.get("FOUNDRY_URL") {
-        notes.push("Warning: FOUNDRY_URL in your environment or .env wins over the saved login.".into());
+    if has_login
+        && options.profile(FrontEnd::Terminal).login() != options.with_saved(&text)?.config.foundry().ok().as_ref()
+    {
+        notes.push("Warning: FOUNDRY_ settings in your environment or .env win over the saved login.".into());
     }
     notes.push("Next: gamewarden setup client claude-desktop, or claude-code, vscode, cursor or codex.".into());
     output.either(&json!({"file": path, "changed": text != old, "notes": notes}), &notes.join("\n"))
+}
+
+/// Asks only if none is found. It gives the note.
+async fn choose_overlay(asker: &mut Asker<'_>, options: &Options<'_>, draft: &mut DocumentMut) -> Result<String> {
+    let discover =
+        async |draft: &DocumentMut| doctor::ask(&options.with_saved(&draft.to_string())?, "discover_environment").await;
+    let found = match discover(draft).await {
+        Ok(found) if !asker.flags.contains_id("exileapi-root") => found,
+        outcome => {
+            let Some(root) = asker.answer("exileapi-root", "ExileAPI's folder, or - for none", None)? else {
+                let why = outcome.err().map(|error| error.message).unwrap_or_default();
+                return Ok(format!("ExileAPI: {why} --exileapi-root names one."));
+            };
+            let root = std::path::absolute(root.trim_matches('"'))
+                .map_err(|error| Error::invalid(format!("ExileAPI's folder: {error}.")))?;
+            set(section(draft, "exile")?, "root", &root.display().to_string());
+            discover(draft).await?
+        }
+    };
+    Ok(format!("ExileAPI: found {}.", found["exileapi_root"].as_str().unwrap_or_default()))
 }
 
 async fn try_login(options: &Options<'_>) -> Result<impl Iterator<Item = String> + use<>> {
@@ -119,12 +133,12 @@ fn choose_login(
 ) -> Result<bool> {
     let old = saved.config.foundry().ok();
     let known = old.as_ref().map(|it| it.url.clone()).or_else(places::local_foundry);
-    let url = asker.answer("foundry-url", "Foundry's address, or - for none", known)?.filter(|it| it != "-");
+    let url = asker.answer("foundry-url", "Foundry's address, or - for none", known)?;
     let Some(url) = url.as_deref().map(Login::address).transpose()? else {
         if asker.flags.contains_id("username") {
             return Err(Error::invalid("No Foundry was found on this computer.").hint("Pass --foundry-url."));
         }
-        notes.push("Foundry: none was found. --foundry-url names one.".into());
+        notes.push("Foundry: no server was chosen, and its settings stay as they are. --foundry-url names one.".into());
         return Ok(false);
     };
     // A saved secret never goes to another address.
@@ -157,6 +171,8 @@ fn choose_login(
 struct Asker<'a> {
     flags: &'a ArgMatches,
     can_ask: bool,
+    /// Only then can another try go differently.
+    has_asked: bool,
     /// By flag, what was answered in a try that failed.
     earlier: HashMap<&'static str, String>,
 }
@@ -167,20 +183,22 @@ impl Asker<'_> {
         let given = match self.flags.get_one::<String>(flag) {
             Some(given) => given.clone(),
             None if self.can_ask => {
+                self.has_asked = true;
                 _ = write!(io::stderr(), "{question} [{}]: ", usual.as_deref().unwrap_or("-"));
                 line()?
             }
             None => String::new(),
         };
-        let answer = Some(given.trim().to_owned()).filter(|it| !it.is_empty()).or(usual);
+        let answer = Some(given.trim().to_owned()).filter(|it| !it.is_empty()).or(usual).filter(|it| it != "-");
         Ok(answer.inspect(|it| _ = self.earlier.insert(flag, it.clone())))
     }
 
     /// No flag takes it, since other programs can read arguments.
-    fn password(&self, can_keep: bool) -> Result<Option<String>> {
+    fn password(&mut self, can_keep: bool) -> Result<Option<String>> {
         let typed = match (self.flags.get_flag("password-stdin"), self.can_ask) {
             (true, _) => return line().map(Some),
             (_, true) => {
+                self.has_asked = true;
                 rpassword::prompt_password(if can_keep { "Its password [as saved]: " } else { "Its password [none]: " })
             }
             _ => return Ok(None),

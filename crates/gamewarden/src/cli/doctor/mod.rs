@@ -1,15 +1,20 @@
 //! `gamewarden doctor`: each step towards each game, in words that can go into a bug report.
 
+mod masks;
+
 use clap::Command;
 use gamewarden_engine::policy::PolicyFile;
 use gamewarden_foundry::Login;
-use gamewarden_link::protocol;
-use gamewarden_op::{Arguments, Code, Error, Request, Result, Service, Stage, text};
+use gamewarden_link::protocol::{self, operator};
+use gamewarden_op::{Arguments, Code, Error, Request, Result, Service, Stage};
+use masks::Masks;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{options::Options, output::Output};
 use crate::{CATALOGUE, VERSION, hub::Status, profile::FrontEnd};
+
+pub const INSTALL_THE_PLUGIN: &str = "Add the address of a release's repo.json as a custom repository in /xlsettings, and install Gamewarden from /xlplugins.";
 
 const FOUNDRY_STEPS: [(Stage, &str); 5] = [
     (Stage::Address, "address"),
@@ -69,8 +74,9 @@ pub async fn run(options: &Options<'_>, output: Output) -> Result<()> {
                     report.add("hub", "warning", format!("It is version {}. Run gamewarden hub stop.", hub.version))
                 }
             }
+            report.judge("databases", options.operator().ask(operator::CHECK, &()).await.map(|()| String::new()));
             for loss in &hub.losses {
-                report.add("database", "warning", format!("{loss} Move that away to end this warning."));
+                report.add("databases", "warning", format!("{loss} Move that away to end this warning."));
             }
             match &profile.foundry {
                 Ok(_) => foundry(&mut report, profile.login(), live_world(options).await),
@@ -83,8 +89,9 @@ pub async fn run(options: &Options<'_>, output: Output) -> Result<()> {
         }
         Err(error) => report.judge("hub", Err(error)),
     }
+    let masks = Masks::of(&profile, &options.home);
     for check in &mut report.0 {
-        check.detail = anonymous(&check.detail, profile.login());
+        check.detail = masks.apply(&check.detail, check.step.starts_with("Foundry"));
     }
     let lines = report.0.iter().map(|it| format!("{:8} {:21} {}", it.state, it.step, it.detail).trim_end().to_owned());
     output.either(&json!({"checks": report.0}), &Vec::from_iter(lines).join("\n"))?;
@@ -97,13 +104,12 @@ pub async fn ask(options: &Options<'_>, tool: &str) -> Result<Value> {
     Ok(serde_json::from_str(answer.json.get()).unwrap_or_default())
 }
 
-/// An answer from the copy of a world that has gone away would prove nothing.
+/// The hub's copy of a world can outlive its server, so the login is made anew.
 pub async fn live_world(options: &Options<'_>) -> Result<Value> {
-    let world = ask(options, "get_world_summary").await?;
-    if world["stale"].is_string() {
-        ask(options, "refresh_world_data").await?;
+    if let Some(login) = options.profile(FrontEnd::Terminal).login() {
+        login.test().await?;
     }
-    Ok(world)
+    ask(options, "get_world_summary").await
 }
 
 pub fn role_warning(world: &Value) -> Option<&'static str> {
@@ -141,13 +147,17 @@ fn foundry(report: &mut Report, login: Option<&Login>, world: Result<Value>) {
     let role = word(&world["seenAs"]).rsplit('(').next().unwrap_or_default().trim_end_matches(')');
     let warning = role_warning(&world).filter(|_| login.is_some());
     report.add("Foundry role", if warning.is_some() { "warning" } else { "ok" }, warning.unwrap_or(role));
-    report.add("Foundry versions", "ok", format!("{} with {}", word(&world["foundry"]), word(&world["system"])));
+    let versions = format!("{} with {}", word(&world["foundry"]), word(&world["system"]));
+    match word(&world["foundry"]).split('.').next().and_then(|it| it.parse().ok()) {
+        Some(12..=14) => report.add("Foundry versions", "ok", versions),
+        _ => report.add("Foundry versions", "warning", format!("{versions}. Gamewarden is made for Foundry 12 to 14.")),
+    }
 }
 
 async fn xiv(report: &mut Report, options: &Options<'_>, hub: &Status) {
     const STEP: &str = "FFXIV plugin";
     if !gamewarden_xiv::Games::were_ever_attached(options.home.path()) {
-        return report.add(STEP, "skipped", "It has never attached. docs/ffxiv.md says how to install it.");
+        return report.add(STEP, "skipped", format!("It has never attached. {INSTALL_THE_PLUGIN}"));
     }
     // It waits for a plugin that is finding a new hub.
     let session = ask(options, "get_session_status").await.unwrap_or_default();
@@ -179,16 +189,4 @@ fn privacy(options: &Options<'_>) -> Result<String> {
         true => Err(Error::failed("Other users can read the password in .env.").hint("Run chmod 600 .env.")),
         false => Ok(String::new()),
     }
-}
-
-/// Without the server's host, the user folder, and anything in quotes, which is how messages give names.
-fn anonymous(detail: &str, login: Option<&Login>) -> String {
-    let host = login.and_then(|it| it.url.split('/').nth(2));
-    let folder = std::env::home_dir().map(|it| it.display().to_string()).filter(|it| it.len() > 1);
-    let detail = [(host, "HOST"), (folder.as_deref(), "~")]
-        .into_iter()
-        .fold(text::one_line(detail), |detail, (private, mask)| {
-            private.map_or_else(|| detail.clone(), |private| detail.replace(private, mask))
-        });
-    Vec::from_iter(detail.split('"').enumerate().map(|(at, part)| if at % 2 == 0 { part } else { "…" })).join("\"")
 }
