@@ -1,8 +1,9 @@
 // Fills the disk under a home folder. It mounts one, so it runs under `unshare --map-root-user --mount`.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Editor } from "./editor.js";
 import { StandIn } from "./standin.js";
 import { attempt } from "./strain.js";
@@ -12,7 +13,16 @@ const foundry = await StandIn.start();
 const user = new User(foundry.url);
 execFileSync("mount", ["-t", "tmpfs", "-o", "size=8m,mode=700", "small", user.home]);
 const [ballast, policy] = [join(user.home, "ballast"), join(user.home, "policy.toml")];
-const fill = () => assert.throws(() => writeFileSync(ballast, Buffer.alloc(16 << 20)), /ENOSPC/);
+/** Again and again, since the hub frees room as it empties its write-ahead logs, and as it ends. */
+async function fill() {
+  for (let calm = 0; calm < 3; await sleep(100)) {
+    const isLogged = ["gamewarden", "jobs"].some(
+      (name) => statSync(join(user.home, `${name}.db-wal`), { throwIfNoEntry: false })?.size,
+    );
+    if (!isLogged) assert.throws(() => appendFileSync(ballast, Buffer.alloc(16 << 20)), /ENOSPC/);
+    calm = isLogged ? 0 : calm + 1;
+  }
+}
 try {
   user.run("policy", "set", "foundry.write", "allow");
   const [rules, client] = [readFileSync(policy, "utf8"), await user.connect("auto")];
@@ -23,7 +33,7 @@ try {
   await call(client, "start_job", job);
   const { pid } = user.hub();
 
-  fill();
+  await fill();
   assert.match((await attempt(client, "apply_damage", blow)).text, /Nothing was done.*disk is full/);
   assert.match((await attempt(client, "start_job", job)).text, /disk is full/);
   assert.throws(() => user.run("policy", "set", "foundry.write", "deny"), /No space left/);
@@ -38,7 +48,7 @@ try {
 
   await client.close();
   user.run("hub", "stop");
-  fill();
+  await fill();
   assert.throws(() => user.run("foundry", "users"), /No space left[\s\S]*Make room/);
   rmSync(ballast);
   assert.match(user.run("activity", "--kind", "write"), /apply_damage/);

@@ -45,7 +45,17 @@ async function load() {
     ".",
   );
   const more = reloading("Show more", "more-jobs", () => pages++);
-  fill(byId("jobs-view"), h("div", "stack", loss && h("p", "problem", loss), cards, jobs.length === 0 && nothing, nextCursor && h("div", "", more)));
+  fill(
+    byId("jobs-view"),
+    h(
+      "div",
+      "stack",
+      loss && h("p", "problem", loss),
+      cards,
+      jobs.length === 0 && nothing,
+      nextCursor && h("div", "", more),
+    ),
+  );
 }
 
 /**
