@@ -174,6 +174,11 @@ test("types and members come from the DLL's metadata", async (t) => {
   assert.doesNotMatch(members.join(), /Hidden/);
   await ai.gets("get_api_type", { type_name: "Stance" }, { members: ["Standing", "Running"] });
   await ai.fails("get_api_type", { type_name: "Playr" }, /Did you mean Player/);
+  // The size of the stream of tables stands before its name.
+  const dll = readFileSync(join(hud.root, "ExileCore.dll"));
+  dll.writeUInt32LE(1 << 30, dll.indexOf("#~\0") - 4);
+  hud.put("ExileCore.dll", dll);
+  await ai.fails("find_api", { query: "x" }, /no readable .NET metadata/);
   hud.put("ExileCore.dll", "MZ");
   await ai.fails("find_api", { query: "x" }, /no readable .NET metadata/);
   await ai.gets("scaffold_plugin", { plugin_name: "Anyway" });

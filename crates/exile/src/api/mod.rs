@@ -6,7 +6,7 @@ mod signature;
 
 use std::{fs, path::Path, sync::Arc};
 
-use clrmeta::{Metadata, MetadataRoot, TablesHeader, reader::Reader};
+use clrmeta::{Metadata, MetadataRoot, TablesHeader, TypeDefRow, reader::Reader};
 use gamewarden_op::Result;
 use object::{
     LittleEndian as Le, pe,
@@ -81,9 +81,16 @@ pub fn metadata(dll: &Path) -> Result<Metadata> {
     let bytes = fs::read(dll).map_err(|error| disk::unreadable(dll, error))?;
     let blob = section::<pe::ImageNtHeaders64>(&bytes).or_else(|| section::<pe::ImageNtHeaders32>(&bytes));
     let blob = blob
-        .filter(|it| has_room_for_rows(it) == Some(true))
+        .filter(|it| keeps_within_itself(it) == Some(true))
         .ok_or_else(|| disk::unreadable(dll, "it has no readable .NET metadata"))?;
-    Metadata::parse(blob).map_err(|error| disk::unreadable(dll, error))
+    let metadata = Metadata::parse(blob).map_err(|error| disk::unreadable(dll, error))?;
+    // Each type's members run up to the next type's, and the library walks all of such a run.
+    let are_runs = |start: fn(&TypeDefRow) -> u32, rows: usize| {
+        metadata.type_defs.iter().map(|it| start(it) as usize).chain([rows + 1]).is_sorted()
+    };
+    let is_sound = are_runs(|it| it.field_list, metadata.fields.len())
+        && are_runs(|it| it.method_list, metadata.method_defs.len());
+    is_sound.then_some(metadata).ok_or_else(|| disk::unreadable(dll, "its list of types is damaged"))
 }
 
 fn section<Headers: ImageNtHeaders>(bytes: &[u8]) -> Option<&[u8]> {
@@ -94,9 +101,10 @@ fn section<Headers: ImageNtHeaders>(bytes: &[u8]) -> Option<&[u8]> {
     file.section_table().pe_data_at(bytes, place.virtual_address.get(Le))?.get(..place.size.get(Le) as usize)
 }
 
-/// The library reserves memory for as many rows as a damaged file claims.
-fn has_room_for_rows(blob: &[u8]) -> Option<bool> {
+/// The library trusts the sizes that a damaged file claims, and reserves memory for as many rows.
+fn keeps_within_itself(blob: &[u8]) -> Option<bool> {
     let root = MetadataRoot::parse(blob).ok()?;
+    root.streams.iter().try_for_each(|it| blob.get(it.offset as usize..)?.get(..it.size as usize).map(drop))?;
     let tables = blob.get(root.tables_stream()?.offset as usize..)?;
     Some(
         TablesHeader::parse(&mut Reader::new(tables), false)

@@ -109,7 +109,11 @@ fn a_client_is_not_pointed_into_the_cache_of_npx() {
     assert!(
         setup
             .args(["setup", "client", "cursor"])
-            .envs(["GAMEWARDEN_HOME", "HOME"].map(|it| (it, user.home()))).output().unwrap().status.success()
+            .envs(["GAMEWARDEN_HOME", "HOME"].map(|it| (it, user.home())))
+            .output()
+            .unwrap()
+            .status
+            .success()
     );
     let kept = user.home().join("bin/gamewarden");
     assert!(read(&user, ".cursor/mcp.json").contains(kept.to_str().unwrap()) && kept.is_file());
