@@ -157,5 +157,7 @@ test("a crowd gets no wrong answer and loses no write", async (t) => {
   for (const it of watched) await eventually(async () => (await hp(clients[0] as Client, it.actor)) === it.sent);
   assert.equal(user.hub().pid, pid);
   assert.ok(times.beside.length > 0 && slowPeak < 100);
-  assert.ok((samples[9] ?? 0) < (samples[2] ?? 0) * 1.25, "the hub's memory grows");
+  // The slow client adds a step between the halves, and a brief run's first half is all warming up.
+  for (const end of isFull ? [4, 9] : [9])
+    assert.ok((samples[end] ?? 0) < (samples[end - 3] ?? 0) * 1.15, "the hub's memory grows");
 });

@@ -130,6 +130,10 @@ impl Connection {
                         (None, Some(_)) => {}
                         (_, None) => self.asker.deliver(message),
                     }
+                    // Otherwise a queue of requests keeps this thread for a hundred calls on end.
+                    if reader.has_more() {
+                        tokio::task::yield_now().await;
+                    }
                     continue;
                 }
             };

@@ -131,6 +131,10 @@ impl<R: AsyncRead + Unpin> Reader<R> {
         Self { stream: BufReader::with_capacity(32 << 10, stream), line: Vec::new() }
     }
 
+    pub fn has_more(&self) -> bool {
+        !self.stream.buffer().is_empty()
+    }
+
     /// The next message, or `None` once the other end has gone. Safe to cancel.
     pub async fn next(&mut self) -> Result<Option<Message<'_>>> {
         if self.line.ends_with(b"\n") {

@@ -1,6 +1,6 @@
 //! Streamable HTTP, for one caller with one token.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use axum::{
     Router,
@@ -20,6 +20,8 @@ use crate::{Identity, handler::Handler};
 
 pub const HTTP_PATH: &str = "/mcp";
 const LARGEST_BODY: usize = gamewarden_op::Request::LARGEST;
+/// How long an answer is kept for a client whose stream broke, which is told to come back after 3 s.
+const RESUMABLE: Duration = Duration::from_secs(5);
 
 /// Serves until the future is dropped, which also ends every session and stream.
 pub async fn serve_http(listener: TcpListener, service: Arc<dyn Service>, identity: Identity, token: String) {
@@ -28,7 +30,9 @@ pub async fn serve_http(listener: TcpListener, service: Arc<dyn Service>, identi
     let _stop = running.clone().drop_guard();
     let as_tree = |json: Box<RawValue>| serde_json::from_str(json.get()).unwrap_or_default();
     let handler = move || Ok(Handler::new(service.clone(), identity.clone(), as_tree));
-    let mcp = StreamableHttpService::new(handler, Arc::new(LocalSessionManager::default()), config);
+    let mut sessions = LocalSessionManager::default();
+    sessions.session_config.completed_cache_ttl = RESUMABLE;
+    let mcp = StreamableHttpService::new(handler, Arc::new(sessions), config);
     let app =
         Router::new().route_service(HTTP_PATH, mcp).layer(middleware::from_fn_with_state(Arc::from(token), guard));
     // Small writes follow each other on an event stream, and must not wait for an ack.
@@ -65,7 +69,7 @@ async fn discard(request: Request) {
 
     if !request.headers().contains_key(header::EXPECT) {
         let chunks = request.into_body().into_data_stream().take_while(|chunk| std::future::ready(chunk.is_ok()));
-        _ = tokio::time::timeout(std::time::Duration::from_millis(250), chunks.count()).await;
+        _ = tokio::time::timeout(Duration::from_millis(250), chunks.count()).await;
     }
 }
 
