@@ -17,7 +17,7 @@ const SETTINGS: &[Parser] = &[
     Parser {
         name: "dotenv",
         sample: "export A = 'b # c' # d\r\nE: \"f\"",
-        run: |it| as_text(it, |text| !dotenv::parse(text).is_empty()),
+        run: |it| as_text(it, |text| dotenv::parse(text).is_ok_and(|it| !it.is_empty())),
     },
     Parser {
         name: "policy",

@@ -40,6 +40,14 @@ test("a half-open socket is noticed, and what it hid is caught up", async (t) =>
   assert.deepEqual([answer, await editor.hp("Ogre")], [undefined, 30], text);
 });
 
+test("doctor blames the socket when only that is silent", async (t) => {
+  const foundry = await StandIn.start();
+  const user = new User(foundry.url);
+  t.after(() => Promise.all([user.leave(), foundry.kill()]));
+  Object.assign(user.env, { FOUNDRY_SOCKET_PATH: "/none/", FOUNDRY_TIMEOUT: "900" });
+  assert.throws(() => user.run("doctor"), /Failed: Foundry socket\./);
+});
+
 test("a full disk stops writes before they happen, and loses nothing", () => {
   const script = join(import.meta.dirname, "full-disk.js");
   const ran = spawnSync("unshare", ["--map-root-user", "--mount", process.execPath, script], { encoding: "utf8" });

@@ -32,10 +32,9 @@ pub enum Code {
 }
 
 /// The steps towards a game's server, in the order in which they are taken.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
-    #[default]
     Address,
     Tls,
     World,

@@ -11,13 +11,20 @@ use super::{
 use crate::Login;
 
 pub async fn log_in(login: &Login) -> Result<Socket> {
-    tokio::time::timeout(login.timeout, sign_in(login)).await.unwrap_or_else(|_| {
-        Err(unreachable(format!("Foundry at {} did not answer within {:?}.", login.url, login.timeout))
-            .hint("Check the address and the network, or raise FOUNDRY_TIMEOUT."))
-    })
+    let mut stage = None;
+    let outcome = tokio::time::timeout(login.timeout, sign_in(login, &mut stage)).await.unwrap_or_else(|_| {
+        let (silent, suspect) = match stage {
+            Some(Stage::Socket) => ("The socket of Foundry", "FOUNDRY_SOCKET_PATH and that a proxy passes WebSockets"),
+            _ => ("Foundry", "the address and the network"),
+        };
+        Err(unreachable(format!("{silent} at {} did not answer within {:?}.", login.url, login.timeout))
+            .hint(format!("Check {suspect}, or raise FOUNDRY_TIMEOUT.")))
+    });
+    outcome.map_err(|error| Error { stage: error.stage.or(stage), ..error })
 }
 
-async fn sign_in(login: &Login) -> Result<Socket> {
+/// `stage` follows how far it has come.
+async fn sign_in(login: &Login, stage: &mut Option<Stage>) -> Result<Socket> {
     let mut http = Http::new(login).await?;
     let page = http.send(http.request(Method::GET, "/join")).await?;
     let status = page.status();
@@ -29,20 +36,22 @@ async fn sign_in(login: &Login) -> Result<Socket> {
     if http.session().is_none() {
         return Err(not_foundry(login, status, &location));
     }
+    *stage = Some(Stage::Socket);
     let user_id = if login.user_is_id { login.user.clone() } else { find_user(&mut http).await? };
 
+    *stage = Some(Stage::Login);
     // The server reads `userid` up to 14.365, and `userId` after.
     let form = json!({"action": "join", "userid": user_id, "userId": user_id, "password": login.password.0});
     let request = http.request(Method::POST, "/join").header(header::CONTENT_TYPE, "application/json");
     let response = http.send(request.body(form.to_string())).await?;
     let status = response.status();
     if let Some(refusal) = refusal(login, status, &http.body(response).await?) {
-        return Err(Error { stage: refusal.stage.or(Some(Stage::Login)), ..refusal });
+        return Err(refusal);
     }
+    *stage = Some(Stage::Socket);
     match Socket::open(&mut http).await? {
         (socket, Some(_)) => Ok(socket),
         (_, None) => Err(unreachable("Foundry took the password, but its socket does not know the session.".into())
-            .at(Stage::Socket)
             .hint("A proxy in front of Foundry must pass cookies on WebSocket upgrades.")),
     }
 }

@@ -1,15 +1,15 @@
 //! What each command does.
 
-use std::{io::Read, time::Duration};
+use std::time::Duration;
 
 use clap::ArgMatches;
 use gamewarden_engine::{Tool, policy::PolicyFile};
 use gamewarden_link::{Home, protocol};
-use gamewarden_op::{Arguments, Error, Request, Result, Service};
+use gamewarden_op::{Arguments, Request, Result, Service};
 use serde_json::json;
 
 use super::{
-    activity, approvals, arguments, dashboard, doctor, manuals,
+    activity, approvals, arguments, dashboard, doctor, json_arguments, manuals,
     options::{self, Options},
     output::Output,
     policy, providers, serve, setup, supervise,
@@ -51,7 +51,7 @@ pub async fn dispatch(matches: &ArgMatches, output: Output) -> Result<()> {
         ("call", _) => {
             let policy = PolicyFile::new(options.home.path(), &CATALOGUE).current();
             let tool = CATALOGUE.tool(&policy, leaf.get_one::<String>("tool").expect("it is required"))?;
-            call(&options, output, &tool, json_arguments(leaf)?).await
+            call(&options, output, &tool, json_arguments::read(leaf)?).await
         }
         _ => {
             let named = CATALOGUE.definitions().find(|(toolset, it)| toolset.name == group && it.spec.command == word);
@@ -65,24 +65,6 @@ async fn call(options: &Options<'_>, output: Output, tool: &Tool, arguments: Arg
     let answer = options.terminal().call(Request::new(tool.name(), arguments), output.progress()).await;
     output.end_progress();
     output.answer(&answer?, !matches!(tool, Tool::BuiltIn(_, definition) if !definition.has_own_text))
-}
-
-fn json_arguments(flags: &ArgMatches) -> Result<Arguments> {
-    let (file, given) = (flags.get_one::<String>("file"), flags.get_one::<String>("arguments"));
-    let unreadable = |error| Error::invalid(format!("Cannot read {}: {error}.", file.map_or("stdin", String::as_str)));
-    let source: Box<dyn Read> = match (file, given.map(String::as_str)) {
-        (Some(path), _) => Box::new(std::fs::File::open(path).map_err(unreadable)?),
-        (None, None) => return Ok(Arguments::new()),
-        (None, Some("-")) => Box::new(std::io::stdin()),
-        (None, Some(text)) => Box::new(text.as_bytes()),
-    };
-    let mut bytes = Vec::new();
-    source.take(Request::LARGEST as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-    Request::check_size(&bytes)?;
-    serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|error| {
-        Error::invalid(format!("The arguments are not a JSON object: {error}."))
-            .hint("Write them like '{\"query\": \"dragon\"}', or save them and pass --file.")
-    })
 }
 
 async fn tools(options: &Options<'_>, output: Output) -> Result<()> {

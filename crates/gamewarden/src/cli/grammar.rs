@@ -1,7 +1,7 @@
 //! The commands and global flags.
 
 use clap::{
-    Arg, ArgAction, Command,
+    Arg, ArgAction, ArgMatches, Command,
     builder::{NonEmptyStringValueParser, PossibleValuesParser},
     value_parser,
 };
@@ -81,6 +81,20 @@ fn global_flags() -> [Arg; 8] {
             .value_parser(toolsets),
         valued("pipe", "NAME", "The hub's socket"),
     ]
+}
+
+/// The global flags that were given and change what is served: each one's name, and the word that gives it from any folder.
+pub fn choices(flags: &ArgMatches) -> Vec<(String, String)> {
+    let word = |flag: &Arg, name: &str| {
+        if !flag.get_action().takes_values() {
+            return flags.get_flag(name).then(|| format!("--{name}"));
+        }
+        let value = Vec::from_iter(flags.get_many::<String>(name)?.map(String::as_str)).join(",");
+        let folder = std::path::absolute(&value).ok().filter(|path| name == "world" && path.exists());
+        Some(format!("--{name}={}", folder.map_or(value, |path| path.display().to_string())))
+    };
+    let choice = |flag: Arg| Some((flag.get_id().to_string(), word(&flag, flag.get_id().as_str())?));
+    global_flags().into_iter().filter(|flag| flag.get_id() != "json").filter_map(choice).collect()
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ mod commands;
 mod dashboard;
 mod doctor;
 mod grammar;
+mod json_arguments;
 mod manuals;
 mod options;
 mod output;

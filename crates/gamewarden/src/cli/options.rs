@@ -36,6 +36,10 @@ impl<'a> Options<'a> {
         Ok(Self { flags: self.flags, home: self.home.clone(), config: Config::saved_as(&self.home, text)? })
     }
 
+    pub fn reloaded(&self) -> Self {
+        Self { flags: self.flags, home: self.home.clone(), config: Config::load(&self.home) }
+    }
+
     pub fn locator(&self) -> Locator {
         Locator::new(self.home.clone(), self.flags.get_one::<String>("pipe").cloned())
     }

@@ -44,7 +44,12 @@ impl Config {
         let variables = std::env::vars_os()
             .map(|(name, value)| (name.to_string_lossy().to_uppercase(), value.to_string_lossy().into()));
         let environment = Layer { origin: "the environment".into(), folder: here.clone(), values: variables.collect() };
-        let dotenv = read_file(&here.join(".env"), |text| Ok(dotenv::parse(text)));
+        let dotenv = read_file(&here.join(".env"), |text| {
+            dotenv::parse(text).map_err(|name| {
+                invalid(format!("the quote of {name} is not closed."))
+                    .hint("Close it. If it is part of the value, put the other kind of quotes around that.")
+            })
+        });
         Self { layers: [Ok(environment), dotenv, read_file(&home.file("config.toml"), toml_file::parse)] }
     }
 

@@ -64,4 +64,6 @@ fn arguments_come_from_a_file_as_powershell_saves_it() {
     std::fs::write(user.home().join("a.json"), Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes))).unwrap();
     assert!(user.run(&["--demo", "call", "search_world", "--file", "a.json"]).stdout.contains("Scene.sceneKiln"));
     user.run(&["--demo", "call", "search_world", "--file", "b.json"]).fails(2, "Cannot read b.json");
+    let twice = r#"{"name": "a", "steps": [{"tool": "wait", "args": {"seconds": 1, "seconds": 9}}]}"#;
+    user.run(&["--demo", "call", "start_job", twice]).fails(2, "\"seconds\" twice");
 }

@@ -71,15 +71,30 @@ fn setup_finds_foundry_and_saves_only_a_login_that_works() {
         is_done && said.contains("active GM") && said.contains("found XIVLauncher") && !said.contains(PASSWORD),
         "{said}"
     );
-    assert!(read(&user, "config.toml").starts_with(before));
+    assert!(read(&user, "config.toml").starts_with(before) && !said.contains("win over"), "{said}");
     assert_eq!(user.home().join("config.toml").metadata().unwrap().permissions().mode() & 0o777, 0o600);
     assert_eq!(user.run(&["setup", "--json"]).json()["changed"], false);
     assert_eq!(doctor(&user).0, [""; 0]);
     user.run(&["setup", "--exileapi-root=."]).fails(2, "Nothing was saved");
+    user.run(&["setup", "--demo"]).fails(2, "does not save --demo");
+}
 
-    let elsewhere = format!("--foundry-url={}", server().url());
-    user.run(&["setup", &elsewhere, "--username=keeper", "--no-test", "--json"]).json();
-    assert!(!read(&user, "config.toml").contains("password"), "a password stays with its address");
+#[test]
+fn a_saved_secret_stays_with_its_address_and_comments_stay_for_good() {
+    let user = newcomer();
+    let saved = "[Foundry]\nurl = 'http://localhost:1'\nusername = 'A'\n# Mine\nPassword = 'hunter2' # too\n";
+    let save = |url: &str| user.run(&["setup", "--foundry-url", url, "--username=A", "--no-test", "--json"]);
+    put(&user, "config.toml", &format!("{saved}timeout = '10s'"));
+    save("http://localhost:1").fails(2, "FOUNDRY_TIMEOUT");
+    assert!(read(&user, "config.toml").starts_with(saved));
+
+    put(&user, "config.toml", saved);
+    let path = user.home().join("config.toml");
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o644)).unwrap();
+    assert_eq!(save("http://localhost:1").json()["changed"], false);
+    assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    save("http://localhost:2").json();
+    assert!(read(&user, "config.toml").ends_with("# Mine\nPassword = \"\" # too\n"));
 }
 
 #[test]
@@ -92,7 +107,7 @@ fn setup_asks_again_after_a_refused_login_and_offers_the_last_answers() {
     let (terminal, mut keyboard) = spawn_in_terminal(command);
     write!(keyboard, "{}\nkeeper\nwrong\n", server.url()).unwrap();
     until_line(&terminal, "refused the password");
-    write!(keyboard, "\n\n{PASSWORD}\n-\n").unwrap();
+    write!(keyboard, "\n\n{PASSWORD}\n/nope\n\n").unwrap();
     until_line(&terminal, "Saved");
     assert_eq!(user.run(&["foundry", "summary", "--json"]).json()["title"], "Hollow");
 }
@@ -132,6 +147,12 @@ fn a_launchers_arguments_go_with_it_and_ours_stay() {
     for (client, file) in [("cursor", ".cursor/mcp.json"), ("codex", ".codex/config.toml")] {
         user.run(&["setup", "client", client, "--json"]).json();
         assert!(read(&user, file).replace([' ', '\n'], "").contains(r#"["--read-only","serve","mcp"]"#), "{client}");
+        user.run(&["--demo", "--as-user=A", "setup", "client", client, "--json"]).json();
+        user.run(&["setup", "client", client, "--world=.", "--toolsets=jobs,foundry", "--json"]).json();
+        let world = user.home().canonicalize().unwrap();
+        let words = ["serve", "mcp", "--as-user=A", "--read-only", &format!("--world={}", world.display())];
+        let words = json!([&words[..], &["--toolsets=jobs,foundry"]].concat()).to_string();
+        assert!(read(&user, file).replace([' ', '\n'], "").contains(&words), "{}", read(&user, file));
     }
     put(&user, ".cursor/mcp.json", r#"{"mcpServers": {"a": {} "b": {}}}"#);
     user.run(&["setup", "client", "cursor"]).fails(2, "not valid JSON");
@@ -159,6 +180,7 @@ fn doctor_names_the_step_that_fails_and_nobody() {
         assert!(["Keeper", "Stranger", "hunter2", "127.0.0.1"].iter().all(|it| !said.contains(it)), "{said}");
     }
     assert!(doctor(&fine).0.is_empty());
+    assert!(fine.run(&["doctor", "--as-user=Stranger"]).stderr.contains("Failed: Foundry."));
     foundry.crash();
     put(&fine, "xiv-attached", "");
     put(&fine, ".env", "OTHER_FOUNDRY_PASSWORD=x");

@@ -107,7 +107,7 @@ pub async fn ask(options: &Options<'_>, tool: &str) -> Result<Value> {
 /// The hub's copy of a world can outlive its server, so the login is made anew.
 pub async fn live_world(options: &Options<'_>) -> Result<Value> {
     if let Some(login) = options.profile(FrontEnd::Terminal).login() {
-        login.test().await?;
+        login.test().await.map_err(|error| Error { stage: error.stage.or(Some(Stage::Address)), ..error })?;
     }
     ask(options, "get_world_summary").await
 }
@@ -124,8 +124,8 @@ fn word(value: &Value) -> &str {
 }
 
 fn foundry(report: &mut Report, login: Option<&Login>, world: Result<Value>) {
-    if let Some(login) = login.filter(|_| !world.as_ref().is_err_and(|error| error.code == Code::Denied)) {
-        let failure = world.as_ref().err().map(|error| (error.stage.unwrap_or_default(), error));
+    let failure = world.as_ref().err().and_then(|error| Some((error.stage?, error)));
+    if let Some(login) = login {
         for (at, step) in FOUNDRY_STEPS {
             let name = format!("Foundry {step}");
             match failure {
@@ -140,7 +140,8 @@ fn foundry(report: &mut Report, login: Option<&Login>, world: Result<Value>) {
                 _ => report.add(&name, "ok", ""),
             }
         }
-    } else if let Err(error) = &world {
+    }
+    if let (Err(error), None) = (&world, failure) {
         report.judge("Foundry", Err(error.clone()));
     }
     let Ok(world) = world else { return };

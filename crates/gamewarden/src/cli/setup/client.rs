@@ -15,7 +15,10 @@ use jsonc_parser::{
 };
 use serde_json::json;
 
-use super::{places, section, set};
+use super::{
+    edit::{section, set},
+    places,
+};
 use crate::cli::{
     grammar,
     options::Options,
@@ -38,6 +41,7 @@ struct Entry {
     program: String,
     /// What comes before our own arguments.
     launch: &'static [&'static str],
+    choices: Vec<(String, String)>,
     home: Option<String>,
 }
 
@@ -51,7 +55,7 @@ pub fn run(options: &Options<'_>, output: Output, flags: &ArgMatches) -> Result<
         (true, false) => (keep(&own, &options.home).map_err(lost)?, &[][..]),
     };
     let home = places::variable(HOME).map(|_| options.home.path().display().to_string());
-    let entry = Entry { program: program.display().to_string(), launch, home };
+    let entry = Entry { program: program.display().to_string(), launch, choices: grammar::choices(flags), home };
     let add_to = |text: &str| match client {
         "codex" => entry.add_to_toml(text),
         "vscode" => entry.add_to_json(text, "servers"),
@@ -113,17 +117,23 @@ fn file_of(client: &str) -> Option<PathBuf> {
 }
 
 impl Entry {
-    /// New arguments, unless the old ones are all ours. Those for npx, cmd or cargo went with the old command.
+    /// New arguments, unless the old ones are all ours and enough. Those for npx, cmd or cargo went with the old command.
     fn arguments(&self, old: &[String]) -> Option<Vec<String>> {
-        let is_ours = |words: &&[String]| {
-            let parsed =
-                grammar::command().try_get_matches_from([NAME].into_iter().chain(words.iter().map(String::as_str)));
-            parsed.is_ok_and(|it| it.subcommand_name() == Some("serve"))
+        let own = (0..old.len()).find_map(|from| {
+            let words = [NAME].into_iter().chain(old[from..].iter().map(String::as_str));
+            let parsed = grammar::command().try_get_matches_from(words).ok()?;
+            (parsed.subcommand_name() == Some("serve")).then(|| (from, grammar::choices(&parsed)))
+        });
+        let kept = match own {
+            Some((from, _)) if self.choices.is_empty() => return (from > 0).then(|| old[from..].into()),
+            own => own.map(|(_, choices)| choices).unwrap_or_default(),
         };
-        match (0..old.len()).map(|from| &old[from..]).find(is_ours) {
-            Some(own) => (own.len() < old.len()).then(|| own.into()),
-            None => Some(self.launch.iter().chain(&ARGUMENTS).map(|it| (*it).into()).collect()),
-        }
+        let is_source = |name: &str| matches!(name, "demo" | "world");
+        let is_replaced =
+            |old: &str| self.choices.iter().any(|(new, _)| new == old || is_source(new) && is_source(old));
+        let choices = kept.iter().filter(|(name, _)| !is_replaced(name)).chain(&self.choices);
+        let words = self.launch.iter().copied().chain(ARGUMENTS).chain(choices.map(|(_, word)| word.as_str()));
+        Some(words.map(Into::into).collect())
     }
 
     /// No message quotes the file, which may hold other servers' keys.

@@ -1,21 +1,22 @@
 //! `gamewarden setup`: finds the games, asks for what is missing, tests the login, and saves `config.toml`.
 
+mod asker;
 mod client;
+mod edit;
 mod places;
 
-use std::{
-    collections::HashMap,
-    io::{self, IsTerminal, Write},
-};
+use std::io::{self, Write};
 
+use asker::Asker;
 use clap::{Arg, ArgAction, ArgMatches, Command};
+use edit::{clear, section, set};
 use gamewarden_engine::files;
 use gamewarden_foundry::Login;
 use gamewarden_op::{Code, Error, Result};
 use serde_json::json;
-use toml_edit::{DocumentMut, Item, TableLike};
+use toml_edit::DocumentMut;
 
-use super::{doctor, options::Options, output::Output};
+use super::{doctor, grammar, options::Options, output::Output};
 use crate::profile::FrontEnd;
 
 const MOST_TRIES: usize = 3;
@@ -49,13 +50,16 @@ pub async fn run(options: &Options<'_>, output: Output, word: &str, flags: &ArgM
     if word == "client" {
         return client::run(options, output, flags);
     }
+    if let Some((name, _)) = grammar::choices(flags).into_iter().find(|(name, _)| name != "pipe") {
+        return Err(Error::invalid(format!("setup does not save --{name}."))
+            .hint("Give it to `setup client`, or to each command."));
+    }
     let path = options.home.file("config.toml");
     let old = files::read_text(&path).map_err(|error| options.home.unusable(&error))?;
     let saved = options.with_saved(&old)?;
     let base: DocumentMut =
         old.parse().map_err(|_| Error::new(Code::InvalidConfig, "config.toml is not valid TOML."))?;
-    let can_ask = !flags.get_flag("yes") && !flags.get_flag("password-stdin") && io::stdin().is_terminal();
-    let (mut asker, mut notes) = (Asker { flags, can_ask, earlier: HashMap::new(), has_asked: false }, Vec::new());
+    let (mut asker, mut notes) = (Asker::new(flags), Vec::new());
     let unsaved = |error: Error| error.hint("Nothing was saved.");
 
     let mut tries_left = MOST_TRIES;
@@ -64,8 +68,12 @@ pub async fn run(options: &Options<'_>, output: Output, word: &str, flags: &ArgM
         let mut draft = base.clone();
         let attempt = async {
             let has_login = !flags.get_flag("no-foundry") && choose_login(&mut asker, &saved, &mut draft, &mut notes)?;
-            if has_login && !flags.get_flag("no-test") {
-                notes.extend(try_login(&options.with_saved(&draft.to_string())?).await?);
+            if has_login {
+                let drafted = options.with_saved(&draft.to_string())?;
+                drafted.config.foundry()?;
+                if !flags.get_flag("no-test") {
+                    notes.extend(try_login(&drafted).await?);
+                }
             }
             Ok(has_login)
         };
@@ -88,9 +96,10 @@ pub async fn run(options: &Options<'_>, output: Output, word: &str, flags: &ArgM
         files::replace(&path, &text).map_err(|error| options.home.unusable(&error))?;
         notes.push(format!("Saved {}.", path.display()));
     }
-    if has_login
-        && options.profile(FrontEnd::Terminal).login() != options.with_saved(&text)?.config.foundry().ok().as_ref()
-    {
+    #[cfg(unix)]
+    let _ = std::fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o600));
+    let login = |options: Options<'_>| options.profile(FrontEnd::Terminal).login().cloned();
+    if has_login && login(options.reloaded()) != login(options.with_saved(&text)?) {
         notes.push("Warning: FOUNDRY_ settings in your environment or .env win over the saved login.".into());
     }
     notes.push("Next: gamewarden setup client claude-desktop, or claude-code, vscode, cursor or codex.".into());
@@ -101,20 +110,29 @@ pub async fn run(options: &Options<'_>, output: Output, word: &str, flags: &ArgM
 async fn choose_overlay(asker: &mut Asker<'_>, options: &Options<'_>, draft: &mut DocumentMut) -> Result<String> {
     let discover =
         async |draft: &DocumentMut| doctor::ask(&options.with_saved(&draft.to_string())?, "discover_environment").await;
-    let found = match discover(draft).await {
-        Ok(found) if !asker.flags.contains_id("exileapi-root") => found,
-        outcome => {
-            let Some(root) = asker.answer("exileapi-root", "ExileAPI's folder, or - for none", None)? else {
-                let why = outcome.err().map(|error| error.message).unwrap_or_default();
-                return Ok(format!("ExileAPI: {why} --exileapi-root names one."));
-            };
-            let root = std::path::absolute(root.trim_matches('"'))
-                .map_err(|error| Error::invalid(format!("ExileAPI's folder: {error}.")))?;
-            set(section(draft, "exile")?, "root", &root.display().to_string());
-            discover(draft).await?
+    const FLAG: &str = "exileapi-root";
+    let is_given = asker.flags.contains_id(FLAG);
+    let mut outcome = discover(draft).await;
+    while is_given || outcome.is_err() {
+        let Some(root) = asker.answer(FLAG, "ExileAPI's folder, or - for none", None)? else { break };
+        let root = std::path::absolute(root.trim_matches('"'))
+            .map_err(|error| Error::invalid(format!("ExileAPI's folder: {error}.")))?;
+        let mut tried = draft.clone();
+        set(section(&mut tried, "exile")?, "root", &root.display().to_string());
+        match discover(&tried).await {
+            Ok(found) => {
+                (*draft, outcome) = (tried, Ok(found));
+                break;
+            }
+            Err(error) if is_given => return Err(Error { hint: None, ..error }),
+            Err(error) => _ = writeln!(io::stderr(), "{}\n", error.message),
         }
-    };
-    Ok(format!("ExileAPI: found {}.", found["exileapi_root"].as_str().unwrap_or_default()))
+        asker.forget(FLAG);
+    }
+    Ok(match outcome {
+        Ok(found) => format!("ExileAPI: found {}.", found["exileapi_root"].as_str().unwrap_or_default()),
+        Err(error) => format!("ExileAPI: {} --exileapi-root names one.", error.message),
+    })
 }
 
 async fn try_login(options: &Options<'_>) -> Result<impl Iterator<Item = String> + use<>> {
@@ -131,8 +149,8 @@ fn choose_login(
     draft: &mut DocumentMut,
     notes: &mut Vec<String>,
 ) -> Result<bool> {
-    let old = saved.config.foundry().ok();
-    let known = old.as_ref().map(|it| it.url.clone()).or_else(places::local_foundry);
+    let old_url = saved.config.get("FOUNDRY_URL").and_then(|url| Login::address(url).ok());
+    let known = old_url.clone().or_else(places::local_foundry);
     let url = asker.answer("foundry-url", "Foundry's address, or - for none", known)?;
     let Some(url) = url.as_deref().map(Login::address).transpose()? else {
         if asker.flags.contains_id("username") {
@@ -142,98 +160,30 @@ fn choose_login(
         return Ok(false);
     };
     // A saved secret never goes to another address.
-    let old = old.filter(|it| it.url == url);
+    let is_same_server = old_url.as_ref() == Some(&url);
+    let old_user = saved.config.get("FOUNDRY_USER_ID").or(saved.config.get("FOUNDRY_USERNAME"));
+    let old_user = old_user.filter(|_| is_same_server);
     let question = format!("{ADVICE}\nThe user's name");
-    let Some(user) = asker.answer("username", &question, old.as_ref().map(|it| it.user.clone()))? else {
+    let Some(user) = asker.answer("username", &question, old_user.map(Into::into))? else {
         if asker.flags.contains_id("foundry-url") {
             return Err(Error::invalid("Foundry's address needs a user.").hint(format!("Pass --username. {ADVICE}")));
         }
         notes.push(format!("Foundry: found {url}. Pass --username to use it. {ADVICE}"));
         return Ok(false);
     };
-    let (foundry, is_same_user) = (section(draft, "foundry")?, old.as_ref().is_some_and(|it| it.user == user));
-    if old.is_none() {
+    let (foundry, is_same_user) = (section(draft, "foundry")?, old_user == Some(&user));
+    if !is_same_server {
         set(foundry, "url", &url);
-        foundry.remove("world");
-        foundry.remove("api_key");
+        clear(foundry, "world");
+        clear(foundry, "api_key");
     }
     if !is_same_user {
         set(foundry, "username", &user);
-        foundry.remove("user_id");
-        foundry.remove("password");
+        clear(foundry, "user_id");
+        clear(foundry, "password");
     }
     if let Some(password) = asker.password(is_same_user)? {
         set(foundry, "password", &password);
     }
     Ok(true)
-}
-
-struct Asker<'a> {
-    flags: &'a ArgMatches,
-    can_ask: bool,
-    /// Only then can another try go differently.
-    has_asked: bool,
-    /// By flag, what was answered in a try that failed.
-    earlier: HashMap<&'static str, String>,
-}
-
-impl Asker<'_> {
-    fn answer(&mut self, flag: &'static str, question: &str, usual: Option<String>) -> Result<Option<String>> {
-        let usual = self.earlier.remove(flag).or(usual);
-        let given = match self.flags.get_one::<String>(flag) {
-            Some(given) => given.clone(),
-            None if self.can_ask => {
-                self.has_asked = true;
-                _ = write!(io::stderr(), "{question} [{}]: ", usual.as_deref().unwrap_or("-"));
-                line()?
-            }
-            None => String::new(),
-        };
-        let answer = Some(given.trim().to_owned()).filter(|it| !it.is_empty()).or(usual).filter(|it| it != "-");
-        Ok(answer.inspect(|it| _ = self.earlier.insert(flag, it.clone())))
-    }
-
-    /// No flag takes it, since other programs can read arguments.
-    fn password(&mut self, can_keep: bool) -> Result<Option<String>> {
-        let typed = match (self.flags.get_flag("password-stdin"), self.can_ask) {
-            (true, _) => return line().map(Some),
-            (_, true) => {
-                self.has_asked = true;
-                rpassword::prompt_password(if can_keep { "Its password [as saved]: " } else { "Its password [none]: " })
-            }
-            _ => return Ok(None),
-        };
-        Ok(Some(typed.map_err(unread)?).filter(|it| !it.is_empty()))
-    }
-}
-
-/// PowerShell can put a byte order mark before what it pipes.
-fn line() -> Result<String> {
-    Ok(io::stdin()
-        .lines()
-        .next()
-        .transpose()
-        .map_err(unread)?
-        .unwrap_or_default()
-        .trim_start_matches('\u{feff}')
-        .into())
-}
-
-fn unread(error: io::Error) -> Error {
-    Error::failed(format!("Cannot read the answer: {error}."))
-}
-
-fn section<'a>(parent: &'a mut toml_edit::Table, name: &str) -> Result<&'a mut dyn TableLike> {
-    let found = parent.entry(name).or_insert_with(toml_edit::table).as_table_like_mut();
-    found.ok_or_else(|| {
-        Error::new(Code::InvalidConfig, format!("`{name}` is not a table, so nothing was changed."))
-            .hint("Repair it by hand.")
-    })
-}
-
-/// The comments around an old value stay.
-fn set(table: &mut dyn TableLike, key: &str, text: &str) {
-    let (item, mut value) = (table.entry(key).or_insert(Item::None), toml_edit::Value::from(text));
-    item.as_value().into_iter().for_each(|old| value.decor_mut().clone_from(old.decor()));
-    *item = Item::Value(value);
 }
