@@ -17,6 +17,7 @@ mod search;
 mod session;
 mod settings;
 mod sheet;
+mod texts;
 mod view;
 mod world;
 mod write;

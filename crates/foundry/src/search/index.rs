@@ -6,7 +6,10 @@ use super::{
     Entry,
     words::{self, Purpose},
 };
-use crate::world::{Doc, Kind};
+use crate::{
+    texts::Texts,
+    world::{Doc, Kind},
+};
 
 /// Where a term stands in an entry.
 pub(super) mod field {
@@ -46,7 +49,7 @@ pub struct Index {
     pub(super) slots: Vec<Option<Slot>>,
     emptied: usize,
     /// While it is first built, each distinct text. Many actors carry the same spell or weapon.
-    texts: Option<foldhash::HashSet<Arc<str>>>,
+    texts: Option<Texts>,
     places: foldhash::HashMap<CompactString, Range<u32>>,
     pub(super) terms: Vec<Term>,
     pub(super) numbers: foldhash::HashMap<CompactString, u32>,
@@ -113,8 +116,7 @@ impl Index {
 
     fn add(&mut self, mut entry: Entry) {
         if let Some(texts) = &mut self.texts {
-            entry.content.text = texts.get(&entry.content.text).cloned().unwrap_or(entry.content.text);
-            texts.insert(entry.content.text.clone());
+            texts.share(&mut entry.content.text);
         }
         let number = self.slots.len() as u32;
         // A message's name is its speaker's, who is not what the message is about.

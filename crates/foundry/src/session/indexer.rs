@@ -41,7 +41,7 @@ pub fn finish(shared: &Weak<Shared>, load: u64) -> Option<()> {
         false => SEARCHED.iter().try_for_each(index)?,
     }
     let (system, packs) = with_world(shared, load, |world| (world.about.system, Arc::clone(&world.packs)))?;
-    snapshot(Kind::Actor)?.iter().for_each(|actor| _ = Sheet::cached(actor, system, &packs));
+    Sheet::cache_all(&snapshot(Kind::Actor)?, system, &packs);
     for kind in Kind::all() {
         world::pack(&snapshot(kind)?);
     }

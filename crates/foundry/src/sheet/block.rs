@@ -1,6 +1,6 @@
 //! The shape of a stat block. What a system or an actor does not have is left out.
 
-use std::{borrow::Cow, collections::BTreeMap, fmt};
+use std::{borrow::Cow, collections::BTreeMap, fmt, sync::Arc};
 
 use gamewarden_op::{Amount, Json};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -126,7 +126,7 @@ pub struct Line {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<Box<str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub text: Option<Box<str>>,
+    pub text: Option<Arc<str>>,
 }
 
 impl Line {

@@ -23,6 +23,7 @@ pub use text::write_text;
 
 use crate::{
     markup::{self, Enricher},
+    texts::Texts,
     world::{Doc, Pack, Uuid},
 };
 
@@ -73,6 +74,22 @@ impl Sheet {
         }
         let sheet = Arc::new(Self::build(system, actor.source().json()?, None, &Vec::from_iter(packs)));
         Ok(actor.sheet.get_or_init(|| sheet).clone())
+    }
+
+    /// Does that ahead of time for all actors, many of whom have the same features.
+    pub fn cache_all(actors: &[Arc<Doc>], system: System, packs: &[Pack]) {
+        let (packs, mut texts) = (Vec::from_iter(packs), Texts::default());
+        for actor in actors.iter().filter(|actor| actor.sheet.get().is_none()) {
+            let Ok(mut sheet) = actor.source().json().map(|json| Self::build(system, json, None, &packs)) else {
+                continue;
+            };
+            sheet
+                .lines
+                .iter_mut()
+                .filter_map(|line| Arc::make_mut(line).text.as_mut())
+                .for_each(|text| texts.share(text));
+            _ = actor.sheet.set(Arc::new(sheet));
+        }
     }
 
     /// Numbers come from the whole actor, as on a player's sheet in Foundry; names and text from `shown`.

@@ -109,7 +109,7 @@ fn line(item: &Json<'_>, is_character: bool, words: &Words<'_>) -> Line {
                 (other, _) => other.into(),
             };
             let text = (!is_character).then(|| words.plain(system.text("description.value"), &|_| None));
-            Line { status: join([cost]), text: join(text), ..Line::new(Section::Features, item) }
+            Line { status: join([cost]), text: join(text).map(Into::into), ..Line::new(Section::Features, item) }
         }
         _ => generic::possession(item),
     }

@@ -63,7 +63,7 @@ impl<'a> Item<'a> {
         // A monster's rules are in its stat block. A character's are in the books, and one call away.
         if self.creature.is_npc && matches!(section, Section::Attacks | Section::Features) {
             let text = words.plain(self.item.text("system.description.value"), &|enricher| self.resolve(enricher));
-            line.text = join([self.without_repetition(&text)]);
+            line.text = join([self.without_repetition(&text)]).map(Into::into);
         }
         line
     }
