@@ -98,7 +98,7 @@ def main() -> None:
     launcher = folder_of(given.out / "launcher", HERE / "launcher.js", HERE.parent / "README.md")
     platforms = {f"gamewarden-{binary.parent.name}": version for binary in binaries}
     own = {"name": "gamewarden", "mcpName": server_name, "bin": "launcher.js", "optionalDependencies": platforms}
-    write_json(launcher / "package.json", about | own)
+    write_json(launcher / "package.json", about | own | {"engines": {"node": ">=26"}})
     npm = {
         "registryType": "npm",
         "identifier": "gamewarden",

@@ -25,12 +25,12 @@ jobs:
       TARGET: ${{ matrix.target }}
       RUSTFLAGS: ${{ matrix.flags }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup update stable && rustup target add "$TARGET"
       - run: cargo build --release --locked --target "$TARGET"
       - run: '"target/$TARGET/release/gamewarden" --demo foundry search dragon | grep "Cinder Dragon"'
         if: matrix.platform != 'darwin-x64'
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.platform }}
           path: |
@@ -42,13 +42,13 @@ jobs:
     env:
       DALAMUD_HOME: ${{ github.workspace }}/target/dalamud-host
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-dotnet@v4
+      - uses: actions/checkout@v7
+      - uses: actions/setup-dotnet@v6
         with:
           dotnet-version: "10.0"
       - run: curl -fsSLO https://goatcorp.github.io/dalamud-distrib/latest.zip && 7z x latest.zip "-o$DALAMUD_HOME"
       - run: dotnet build -c Release plugins/Gamewarden.Plugin
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: plugin
           path: plugins/Gamewarden.Plugin/bin/Release/*.dll
@@ -59,10 +59,13 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           path: built
+      - uses: actions/setup-node@v7
+        with:
+          node-version: 26
       - name: Package
         run: |
           python3 release/assets.py --binaries built --repository "$GITHUB_REPOSITORY" --out out

@@ -4,11 +4,11 @@ import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { writeUserData } from "./disk-world.js";
-import { median, medians, row, shown, timed } from "./figures.js";
-import { HELD_BACK } from "./rule-questions.js";
-import { StandIn } from "./standin.js";
-import { User } from "./user.js";
+import { writeUserData } from "./disk-world.ts";
+import { median, medians, row, shown, timed } from "./figures.ts";
+import { HELD_BACK } from "./rule-questions.ts";
+import { StandIn } from "./standin.ts";
+import { User } from "./user.ts";
 
 const WORDS = "grapple dragon fire sword rest poison cover wolf darkness ritual trap shield".split(" ");
 

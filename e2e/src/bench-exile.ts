@@ -2,10 +2,10 @@
 import { spawnSync } from "node:child_process";
 import { rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { median, medians, row, shown, timed } from "./figures.js";
-import { Overlay, writeArchive } from "./overlay.js";
-import { memoryOf } from "./strain.js";
-import { call } from "./user.js";
+import { median, medians, row, shown, timed } from "./figures.ts";
+import { Overlay, writeArchive } from "./overlay.ts";
+import { memoryOf } from "./strain.ts";
+import { call } from "./user.ts";
 
 row(
   "Members",

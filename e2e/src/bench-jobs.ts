@@ -1,7 +1,7 @@
 // Prints the table of jobs in docs/performance.md: npm run bench:jobs
-import type { Job, JobDetail } from "./answers.js";
-import { median, medians, row, shown } from "./figures.js";
-import { call, User } from "./user.js";
+import type { Job, JobDetail } from "./answers.ts";
+import { median, medians, row, shown } from "./figures.ts";
+import { call, User } from "./user.ts";
 
 const user = new User();
 const client = await user.connect("legacy", "--demo");

@@ -1,7 +1,7 @@
 // Prints the table of providers in docs/performance.md: npm run bench:providers
-import { cardOf, Example, LANGUAGES } from "./example.js";
-import { medians, row, shown } from "./figures.js";
-import { eventually, User } from "./user.js";
+import { cardOf, Example, LANGUAGES } from "./example.ts";
+import { medians, row, shown } from "./figures.ts";
+import { eventually, User } from "./user.ts";
 
 row("Provider", "Through", "`hello_greet`", "Built-in `wait`", "Ratio");
 row("---", "---", "---:", "---:", "---:");

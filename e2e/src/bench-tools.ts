@@ -1,11 +1,11 @@
 // Prints the tables of docs/tool-times.md: npm run bench:tools -- [--rounds N] [foundry|xiv|exile|jobs]...
 import { parseArgs } from "node:util";
-import { median, row, shown } from "./figures.js";
-import { exile } from "./rounds/exile.js";
-import { foundry } from "./rounds/foundry.js";
-import { jobs } from "./rounds/jobs.js";
-import { type Figures, play, WAYS } from "./rounds/round.js";
-import { xiv } from "./rounds/xiv.js";
+import { median, row, shown } from "./figures.ts";
+import { exile } from "./rounds/exile.ts";
+import { foundry } from "./rounds/foundry.ts";
+import { jobs } from "./rounds/jobs.ts";
+import { type Figures, play, WAYS } from "./rounds/round.ts";
+import { xiv } from "./rounds/xiv.ts";
 
 const { values, positionals } = parseArgs({
   options: { rounds: { type: "string", default: "9" } },

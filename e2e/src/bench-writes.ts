@@ -4,11 +4,11 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import type { Scene } from "./answers.js";
-import { Editor } from "./editor.js";
-import { medians, row, shown } from "./figures.js";
-import { StandIn } from "./standin.js";
-import { call, User } from "./user.js";
+import type { Scene } from "./answers.ts";
+import { Editor } from "./editor.ts";
+import { medians, row, shown } from "./figures.ts";
+import { StandIn } from "./standin.ts";
+import { call, User } from "./user.ts";
 
 const { values: args } = parseArgs({ options: { peer: { type: "string" } } });
 

@@ -1,8 +1,8 @@
 // Prints the FFXIV tables in docs/performance.md: npm run bench:xiv
 import { setTimeout as sleep } from "node:timers/promises";
-import { median, medians, quantile, row, shown } from "./figures.js";
-import { Game } from "./game.js";
-import { call, User } from "./user.js";
+import { median, medians, quantile, row, shown } from "./figures.ts";
+import { Game } from "./game.ts";
+import { call, User } from "./user.ts";
 
 const FRAME = 1000 / 60;
 const spread = (numbers: number[]) => [median(numbers), quantile(numbers, 0.95), quantile(numbers, 0.99)];

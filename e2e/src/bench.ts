@@ -4,9 +4,9 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import { median, row, shown, timed } from "./figures.js";
-import { StandIn, shared } from "./standin.js";
-import { binary, eventually, User } from "./user.js";
+import { median, row, shown, timed } from "./figures.ts";
+import { StandIn, shared } from "./standin.ts";
+import { binary, eventually, User } from "./user.ts";
 
 const { values: args } = parseArgs({ options: { peer: { type: "string" }, rounds: { type: "string", default: "3" } } });
 const TOOLS = ["search_journals", "search_world", "search_actors", "get_actor_details", "get_world_summary"] as const;

@@ -6,10 +6,10 @@ import { after, before, describe, test } from "node:test";
 import type { Client } from "@modelcontextprotocol/client";
 import { Client as OldClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as OldTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import type { Found, Named, Scene, Sheet } from "./answers.js";
-import { Editor } from "./editor.js";
-import { StandIn } from "./standin.js";
-import { call, type Era, eventually, User } from "./user.js";
+import type { Found, Named, Scene, Sheet } from "./answers.ts";
+import { Editor } from "./editor.ts";
+import { StandIn } from "./standin.ts";
+import { call, type Era, eventually, User } from "./user.ts";
 
 /** For each tool, arguments and something that its answer must say. */
 const CALLS: Record<string, [Record<string, unknown>, RegExp]> = {

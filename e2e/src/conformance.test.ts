@@ -1,15 +1,14 @@
 // The official conformance suite's scenarios that need no fixtures, against `serve http` on the demo world.
 import assert from "node:assert/strict";
-import { execFile, execFileSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
 import { createServer, request } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { promisify } from "node:util";
-import { repository } from "./standin.js";
-import { type Endpoint, User } from "./user.js";
+import { repository } from "./standin.ts";
+import { type Endpoint, User } from "./user.ts";
 
 const BOTH = [
   "tools-list",
@@ -22,16 +21,6 @@ const SCENARIOS = {
   "2025-11-25": [...BOTH, "server-initialize", "ping", "server-session-lifecycle"],
   "2026-07-28": [...BOTH, "caching", "http-header-validation", "sep-2164-resource-not-found"],
 };
-
-/** The suite does not start on Node 20. */
-function newerNode(): string {
-  if (Number.parseInt(process.versions.node, 10) >= 22) return process.execPath;
-  const [folder, name] = [join(repository, "target/node22"), `node-${process.platform}-${process.arch}`];
-  const node = join(folder, "node_modules", name, "bin/node");
-  if (!existsSync(node))
-    execFileSync("npm", ["install", "--silent", "--no-audit", "--prefix", folder, `${name}@22.24.0`]);
-  return node;
-}
 
 const user = new User();
 let server: Endpoint;
@@ -53,13 +42,13 @@ before(async () => {
 });
 after(() => Promise.all([proxy.close().closeAllConnections(), user.leave()]));
 
-const [node, suite] = [newerNode(), join(repository, "e2e/node_modules/.bin/conformance")];
+const suite = join(repository, "e2e/node_modules/.bin/conformance");
 for (const [revision, scenarios] of Object.entries(SCENARIOS)) {
   for (const scenario of scenarios) {
     test(`conformance ${revision}: ${scenario}`, async () => {
       const url = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}/mcp`;
       const flags = ["server", "--url", url, "--scenario", scenario, "--spec-version", revision];
-      const { stdout } = await promisify(execFile)(node, [suite, ...flags], { cwd: user.home }).catch((failure) =>
+      const { stdout } = await promisify(execFile)(suite, flags, { cwd: user.home }).catch((failure) =>
         assert.fail(failure.stdout + failure.stderr),
       );
       assert.match(stdout, /Passed: ([1-9]\d*)\/\1, 0 failed/);

@@ -7,10 +7,10 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import type { Client } from "@modelcontextprotocol/client";
-import { browser, launch, look, page, press, see, troubles, visit } from "./browser.js";
-import { Editor } from "./editor.js";
-import { StandIn } from "./standin.js";
-import { call, eventually, User } from "./user.js";
+import { browser, launch, look, page, press, see, troubles, visit } from "./browser.ts";
+import { Editor } from "./editor.ts";
+import { StandIn } from "./standin.ts";
+import { call, eventually, User } from "./user.ts";
 
 const TOOL = "update_actor_attributes";
 const setHp = (actorId: string, value: number) => ({

@@ -2,7 +2,7 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { shared } from "./standin.js";
+import { shared } from "./standin.ts";
 
 export interface Stored {
   _id: string;

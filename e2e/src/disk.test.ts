@@ -7,9 +7,9 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import type { Client } from "@modelcontextprotocol/client";
 import { ClassicLevel } from "classic-level";
-import type { Sheet } from "./answers.js";
-import { cli, compile, documentsOf, type Stored, writeUserData } from "./disk-world.js";
-import { call, eventually, User } from "./user.js";
+import type { Sheet } from "./answers.ts";
+import { cli, compile, documentsOf, type Stored, writeUserData } from "./disk-world.ts";
+import { call, eventually, User } from "./user.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "gamewarden disk "));
 const root = join(scratch, "Foundry VTT");
@@ -70,7 +70,7 @@ async function assertSame(uuid: string, expected: object, above = ""): Promise<v
       await assertSame(uuid, { [key]: value }, above);
     } else if (typeof value === "string" || Array.isArray(value)) {
       let whole = found as string;
-      for (let cursor = answer.nextCursor; cursor; ) {
+      for (let cursor = answer.nextCursor; cursor;) {
         const next: typeof answer = await call(client, "get_document", { uuid, fields: [above + key], cursor });
         [whole, cursor] = [whole.concat(next.fields[above + key] as string), next.nextCursor];
       }

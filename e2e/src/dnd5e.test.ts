@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import type { Client } from "@modelcontextprotocol/client";
-import type { Found, Journal, Named, Sheet } from "./answers.js";
-import { StandIn } from "./standin.js";
-import { call, User } from "./user.js";
+import type { Found, Journal, Named, Sheet } from "./answers.ts";
+import { StandIn } from "./standin.ts";
+import { call, User } from "./user.ts";
 
 // Armour class and hit points as printed, for worn armour, shields, Dexterity caps and natural armour.
 // This work includes material taken from the System Reference Document 5.1 ("SRD 5.1") by Wizards of the Coast LLC and

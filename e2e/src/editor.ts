@@ -1,10 +1,14 @@
 // A second game master's connection, which edits the world as a browser would.
 import assert from "node:assert/strict";
 import { io, type Socket } from "socket.io-client";
-import type { User } from "./user.js";
+import type { User } from "./user.ts";
 
 export class Editor {
-  private constructor(private readonly socket: Socket) {}
+  private readonly socket: Socket;
+
+  private constructor(socket: Socket) {
+    this.socket = socket;
+  }
 
   /** As the same game master that `user` is. */
   static beside(user: User, url: string): Promise<Editor> {

@@ -3,8 +3,8 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { repository } from "./standin.js";
-import { eventually, type User } from "./user.js";
+import { repository } from "./standin.ts";
+import { eventually, type User } from "./user.ts";
 
 const COMMANDS = {
   Rust: [join(repository, "target/release/examples/hello")],

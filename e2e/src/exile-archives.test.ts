@@ -5,8 +5,8 @@ import { readdirSync, readFileSync, symlinkSync, truncateSync, writeFileSync } f
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { Assistant } from "./game.js";
-import { Overlay, python, simulate } from "./overlay.js";
+import { Assistant } from "./game.ts";
+import { Overlay, python, simulate } from "./overlay.ts";
 
 type Page = { matches: { path: string }[]; nextCursor?: string };
 

@@ -5,8 +5,8 @@ import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, symlinkSyn
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Assistant, has } from "./game.js";
-import { Overlay, simulate } from "./overlay.js";
+import { Assistant, has } from "./game.ts";
+import { Overlay, simulate } from "./overlay.ts";
 
 async function develop(t: TestContext) {
   const hud = new Overlay();

@@ -1,10 +1,10 @@
 // A whole fight through the official client, while a second connection checks the server and gets in the way.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Named, Scene, Sheet } from "./answers.js";
-import { Editor } from "./editor.js";
-import { StandIn } from "./standin.js";
-import { call, type Era, eventually, User } from "./user.js";
+import type { Named, Scene, Sheet } from "./answers.ts";
+import { Editor } from "./editor.ts";
+import { StandIn } from "./standin.ts";
+import { call, type Era, eventually, User } from "./user.ts";
 
 interface Stored {
   _id: string;

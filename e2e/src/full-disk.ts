@@ -4,10 +4,10 @@ import { execFileSync } from "node:child_process";
 import { appendFileSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Editor } from "./editor.js";
-import { StandIn } from "./standin.js";
-import { attempt } from "./strain.js";
-import { call, User } from "./user.js";
+import { Editor } from "./editor.ts";
+import { StandIn } from "./standin.ts";
+import { attempt } from "./strain.ts";
+import { call, User } from "./user.ts";
 
 const foundry = await StandIn.start();
 const user = new User(foundry.url);

@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { TestContext } from "node:test";
 import type { Client } from "@modelcontextprotocol/client";
-import { repository } from "./standin.js";
-import { binary, call, eventually, User } from "./user.js";
+import { repository } from "./standin.ts";
+import { binary, call, eventually, User } from "./user.ts";
 
 export interface Window {
   connected: boolean;
@@ -114,8 +114,11 @@ export function has(actual: unknown, expected: unknown, whole = actual): void {
 
 export class Assistant {
   readonly used = new Set<string>();
+  readonly client: Client;
 
-  constructor(readonly client: Client) {}
+  constructor(client: Client) {
+    this.client = client;
+  }
 
   async gets<T = Record<string, string>>(tool: string, args: object = {}, expected: object = {}): Promise<T> {
     const answer = await call<T>(this.client, tool, { ...args });

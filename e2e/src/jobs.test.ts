@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import type { Job, JobDetail } from "./answers.js";
-import { killJobs } from "./kills.js";
-import { StandIn } from "./standin.js";
-import { call, eventually, User } from "./user.js";
+import type { Job, JobDetail } from "./answers.ts";
+import { killJobs } from "./kills.ts";
+import { StandIn } from "./standin.ts";
+import { call, eventually, User } from "./user.ts";
 
 test("kills of the hub lose no job and repeat no step", async (t) => {
   t.diagnostic(JSON.stringify(await killJobs(Number(process.env.KILLS ?? 8))));

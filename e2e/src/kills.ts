@@ -1,11 +1,11 @@
 // Kills the hub at random points of running jobs, and holds what the jobs say against what the server has.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Job, JobDetail } from "./answers.js";
-import { Editor } from "./editor.js";
-import { StandIn } from "./standin.js";
-import { seeded } from "./strain.js";
-import { call, eventually, User } from "./user.js";
+import type { Job, JobDetail } from "./answers.ts";
+import { Editor } from "./editor.ts";
+import { StandIn } from "./standin.ts";
+import { seeded } from "./strain.ts";
+import { call, eventually, User } from "./user.ts";
 
 const [JOBS_AT_ONCE, PAIRS] = [3, 20];
 const LONGEST_LIFE_MS = 40;

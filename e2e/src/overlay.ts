@@ -2,8 +2,8 @@
 import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { repository } from "./standin.js";
-import { User } from "./user.js";
+import { repository } from "./standin.ts";
+import { User } from "./user.ts";
 
 const simulator = join(repository, "plugins/ExileCompanion.Sim/bin/Release/net10.0/ExileCompanion.Sim.dll");
 

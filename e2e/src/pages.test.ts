@@ -5,10 +5,10 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type TestContext, test } from "node:test";
 import { promisify } from "node:util";
-import { Game } from "./game.js";
-import { Overlay, writeArchive } from "./overlay.js";
-import { repository, StandIn } from "./standin.js";
-import { binary, User } from "./user.js";
+import { Game } from "./game.ts";
+import { Overlay, writeArchive } from "./overlay.ts";
+import { repository, StandIn } from "./standin.ts";
+import { binary, User } from "./user.ts";
 
 /** `.ci/run` has the lines that build. */
 function commandsIn(page: string): string[] {

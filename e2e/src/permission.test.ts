@@ -3,9 +3,9 @@ import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import type { ClientOptions, ElicitResult } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { Editor } from "./editor.js";
-import { StandIn } from "./standin.js";
-import { call, type Endpoint, eventually, User } from "./user.js";
+import { Editor } from "./editor.ts";
+import { StandIn } from "./standin.ts";
+import { call, type Endpoint, eventually, User } from "./user.ts";
 
 const TOOL = "update_actor_attributes";
 const setHp = (value: number) => ({ actorId: "Ogre", patch: { "attributes.hp.value": value } });

@@ -1,10 +1,10 @@
 // Both example providers, with a real MCP client and the dashboard in a browser.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Job, JobDetail } from "./answers.js";
-import { browser, launch, look, page, press, see, troubles, visit } from "./browser.js";
-import { cardOf, Example, LANGUAGES } from "./example.js";
-import { call, eventually, User } from "./user.js";
+import type { Job, JobDetail } from "./answers.ts";
+import { browser, launch, look, page, press, see, troubles, visit } from "./browser.ts";
+import { cardOf, Example, LANGUAGES } from "./example.ts";
+import { call, eventually, User } from "./user.ts";
 
 for (const language of LANGUAGES) {
   test(`the ${language} example`, async (t) => {

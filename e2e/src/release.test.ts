@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { repository } from "./standin.js";
-import { binary, call, User } from "./user.js";
+import { repository } from "./standin.ts";
+import { binary, call, User } from "./user.ts";
 
 test("the installer, the npm launcher and the MCPB bundle each serve the demo", async (t) => {
   const user = new User();

@@ -1,11 +1,11 @@
 // The benchmark's rounds, once: they fail if a listed tool is in none.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { exile } from "./rounds/exile.js";
-import { foundry } from "./rounds/foundry.js";
-import { jobs } from "./rounds/jobs.js";
-import { play, WAYS } from "./rounds/round.js";
-import { xiv } from "./rounds/xiv.js";
+import { exile } from "./rounds/exile.ts";
+import { foundry } from "./rounds/foundry.ts";
+import { jobs } from "./rounds/jobs.ts";
+import { play, WAYS } from "./rounds/round.ts";
+import { xiv } from "./rounds/xiv.ts";
 
 for (const open of [foundry, xiv, exile, jobs]) {
   test(`each tool of ${open.name} answers over stdio, over HTTP and as a command`, async () => {

@@ -1,9 +1,9 @@
 // lookup_rule on the SRD packs. The figures in docs/performance.md are the ones that this prints.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { HELD_BACK, TUNING } from "./rule-questions.js";
-import { StandIn } from "./standin.js";
-import { call, User } from "./user.js";
+import { HELD_BACK, TUNING } from "./rule-questions.ts";
+import { StandIn } from "./standin.ts";
+import { call, User } from "./user.ts";
 
 for (const [name, questions] of Object.entries({ tuning: TUNING, "held-back": HELD_BACK })) {
   test(`nine in ten of the ${name} questions are answered by one of three sections`, async (t) => {

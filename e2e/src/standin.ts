@@ -29,11 +29,15 @@ function install(): string {
 }
 
 export class StandIn {
-  private constructor(
-    private readonly child: ChildProcess,
-    readonly url: string,
-    readonly port: number,
-  ) {}
+  private readonly child: ChildProcess;
+  readonly url: string;
+  readonly port: number;
+
+  private constructor(child: ChildProcess, url: string, port: number) {
+    this.child = child;
+    this.url = url;
+    this.port = port;
+  }
 
   static async start(options: Options = {}): Promise<StandIn> {
     const flags = Object.entries({ ...options, data: join(shared, "data/dnd5e") }).map(

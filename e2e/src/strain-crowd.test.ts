@@ -4,12 +4,12 @@ import { spawn } from "node:child_process";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client } from "@modelcontextprotocol/client";
-import type { Found, Named, Sheet } from "./answers.js";
-import { Editor } from "./editor.js";
-import { median, quantile, shown } from "./figures.js";
-import { StandIn } from "./standin.js";
-import { isFull, memoryOf, seeded } from "./strain.js";
-import { binary, call, eventually, User } from "./user.js";
+import type { Found, Named, Sheet } from "./answers.ts";
+import { Editor } from "./editor.ts";
+import { median, quantile, shown } from "./figures.ts";
+import { StandIn } from "./standin.ts";
+import { isFull, memoryOf, seeded } from "./strain.ts";
+import { binary, call, eventually, User } from "./user.ts";
 
 const [CLIENTS, OVER_HTTP, WATCHED] = [50, 10, 10];
 const DURATION_MS = isFull ? 600_000 : 15_000;

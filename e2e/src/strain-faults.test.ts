@@ -5,12 +5,12 @@ import { copyFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import type { Sheet } from "./answers.js";
-import { Editor } from "./editor.js";
-import { shown } from "./figures.js";
-import { StandIn } from "./standin.js";
-import { attempt, Relay } from "./strain.js";
-import { binary, call, eventually, User } from "./user.js";
+import type { Sheet } from "./answers.ts";
+import { Editor } from "./editor.ts";
+import { shown } from "./figures.ts";
+import { StandIn } from "./standin.ts";
+import { attempt, Relay } from "./strain.ts";
+import { binary, call, eventually, User } from "./user.ts";
 
 test("a half-open socket is noticed, and what it hid is caught up", async (t) => {
   const foundry = await StandIn.start();
@@ -49,7 +49,7 @@ test("doctor blames the socket when only that is silent", async (t) => {
 });
 
 test("a full disk stops writes before they happen, and loses nothing", () => {
-  const script = join(import.meta.dirname, "full-disk.js");
+  const script = join(import.meta.dirname, "full-disk.ts");
   const ran = spawnSync("unshare", ["--map-root-user", "--mount", process.execPath, script], { encoding: "utf8" });
   assert.equal(ran.status, 0, ran.stderr);
 });

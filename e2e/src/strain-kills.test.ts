@@ -2,13 +2,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Sheet } from "./answers.js";
-import { Editor } from "./editor.js";
-import { cardOf, Example } from "./example.js";
-import { median, shown } from "./figures.js";
-import { StandIn } from "./standin.js";
-import { attempt, isFull, seeded } from "./strain.js";
-import { eventually, User } from "./user.js";
+import type { Sheet } from "./answers.ts";
+import { Editor } from "./editor.ts";
+import { cardOf, Example } from "./example.ts";
+import { median, shown } from "./figures.ts";
+import { StandIn } from "./standin.ts";
+import { attempt, isFull, seeded } from "./strain.ts";
+import { eventually, User } from "./user.ts";
 
 const KILLS = isFull ? 150 : 9;
 

@@ -4,10 +4,10 @@ import { spawn, spawnSync } from "node:child_process";
 import { connect } from "node:net";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
-import { shown } from "./figures.js";
-import { StandIn } from "./standin.js";
-import { memoryOf, Relay } from "./strain.js";
-import { binary, User } from "./user.js";
+import { shown } from "./figures.ts";
+import { StandIn } from "./standin.ts";
+import { memoryOf, Relay } from "./strain.ts";
+import { binary, User } from "./user.ts";
 
 const CAP = [`--data=${256 << 20}`, binary];
 const MIB = 1 << 20;

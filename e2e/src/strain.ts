@@ -40,7 +40,7 @@ export class Relay {
       this.pairs.add(pair);
       const ifLive = (work: () => unknown) => this.pairs.has(pair) && work();
       near.on("data", (bytes) => ifLive(() => far.write(bytes)));
-      far.on("data", (bytes) => ifLive(() => near.write(this.alter(bytes))));
+      far.on("data", (bytes: Buffer) => ifLive(() => near.write(this.alter(bytes))));
       for (const end of pair) {
         end.unref().on("error", () => {});
         end.on("close", () => ifLive(() => pair.map((it) => it.end())));

@@ -1,8 +1,8 @@
 // The XivMcp.* gates, with literal JSON as XIV MCP's API version 2 has it, and no client of ours.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { ALL_ON, Game, has, play } from "./game.js";
-import { eventually } from "./user.js";
+import { ALL_ON, Game, has, play } from "./game.ts";
+import { eventually } from "./user.ts";
 
 const LOOK =
   '{"name":"raw_look","description":"Looks.","readOnly":true,"destructive":false,"capabilities":[],"inputSchema":null}';

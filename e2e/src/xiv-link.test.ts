@@ -8,9 +8,9 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import { ALL_ON, Assistant, Game, has, play } from "./game.js";
-import { repository } from "./standin.js";
-import { binary, eventually, User } from "./user.js";
+import { ALL_ON, Assistant, Game, has, play } from "./game.ts";
+import { repository } from "./standin.ts";
+import { binary, eventually, User } from "./user.ts";
 
 const SPRINT = { "action-id": 3 };
 

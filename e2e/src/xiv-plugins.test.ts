@@ -1,9 +1,9 @@
 // Hello MCP and navigate_to, through the real hub, core and client, over a simulated IPC and game.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { JobDetail } from "./answers.js";
-import { ALL_ON, type Assistant, type Game, has, play } from "./game.js";
-import { eventually } from "./user.js";
+import type { JobDetail } from "./answers.ts";
+import { ALL_ON, type Assistant, type Game, has, play } from "./game.ts";
+import { eventually } from "./user.ts";
 
 const BELL = {
   gameObjectId: "0x21",

@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { test } from "node:test";
-import { ALL_ON, has, play } from "./game.js";
-import { eventually } from "./user.js";
+import { ALL_ON, has, play } from "./game.ts";
+import { eventually } from "./user.ts";
 
 const DUMMY = "0x40000010";
 const ADDON = { addon: "SelectString" };

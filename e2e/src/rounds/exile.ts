@@ -1,8 +1,8 @@
 // Large is a hundred times small: 2,000 sources, 100,000 log lines, 1,000 errors, 50,000 items and 200,000 members.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { Overlay, simulate, writeArchive } from "../overlay.js";
-import type { Setting, Use } from "./round.js";
+import { Overlay, simulate, writeArchive } from "../overlay.ts";
+import type { Setting, Use } from "./round.ts";
 
 export async function exile(isLarge: boolean): Promise<Setting> {
   const hud = new Overlay();

@@ -2,10 +2,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Named, Scene } from "../answers.js";
-import { StandIn } from "../standin.js";
-import { User } from "../user.js";
-import type { Setting, Use } from "./round.js";
+import type { Named, Scene } from "../answers.ts";
+import { StandIn } from "../standin.ts";
+import { User } from "../user.ts";
+import type { Setting, Use } from "./round.ts";
 
 const MONSTERS = ["Adult Red Dragon", "Lich", "Owlbear", "Mimic", "Vampire", "Bandit Captain", "Gelatinous Cube"];
 const WORDS = ["poison", "silver sword", "opportunity attack", "darkvision", "healing", "invisible", "long rest"];

@@ -1,7 +1,7 @@
 // Small is jobs of 5 steps, and large of 1,000.
-import { cardOf, Example } from "../example.js";
-import { eventually, User } from "../user.js";
-import type { Setting, Use } from "./round.js";
+import { cardOf, Example } from "../example.ts";
+import { eventually, User } from "../user.ts";
+import type { Setting, Use } from "./round.ts";
 
 export async function jobs(isLarge: boolean): Promise<Setting> {
   const user = new User();

@@ -1,6 +1,6 @@
 // A round calls each tool of some toolsets, and leaves the game ready for the next round.
 import assert from "node:assert/strict";
-import type { User } from "../user.js";
+import type { User } from "../user.ts";
 
 export type Use = <T = Record<string, string>>(tool: string, args?: Record<string, unknown>) => Promise<T>;
 

@@ -1,8 +1,8 @@
 // Small is the simulated game as it starts. Large has 600 objects, 1,000 items, 1,000 chat lines and 50,000 rows.
 import { setTimeout as sleep } from "node:timers/promises";
-import { ALL_ON, Game } from "../game.js";
-import { eventually, User } from "../user.js";
-import type { Setting, Use } from "./round.js";
+import { ALL_ON, Game } from "../game.ts";
+import { eventually, User } from "../user.ts";
+import type { Setting, Use } from "./round.ts";
 
 const PLAIN_READS = `get_session_status get_game_status get_player_context get_condition_context get_duty_context
   get_party_context get_target_context get_fate_context get_nearby_interactables get_inventory_summary

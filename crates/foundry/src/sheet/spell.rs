@@ -6,7 +6,7 @@ use super::join;
 
 /// In dnd5e's form or pf2e's. None for any other item.
 pub fn facts(item: &Json<'_>) -> Option<String> {
-    let system = Some(item.get("system")).filter(|_| item.text("type") == "spell")?;
+    let system = (item.text("type") == "spell").then_some(item.get("system"))?;
     let word = |path: &str| match system.at(path) {
         Json::Number(number) => number.to_string(),
         other => other.as_text().to_owned(),

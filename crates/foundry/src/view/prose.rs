@@ -100,7 +100,7 @@ impl<'v, 'w> Prose<'v, 'w> {
         let json = descend(&root, target)?;
         let rows = json.list("results").iter().map(|row| row.text("description"));
         self.embedded_bytes += 2_000 + sheet::descriptions(json).into_iter().chain(rows).map(str::len).sum::<usize>();
-        let mut body = self.body(target, json, Some(&*root).filter(|_| !target.steps.is_empty()));
+        let mut body = self.body(target, json, (!target.steps.is_empty()).then_some(&*root));
         if body.is_empty() && target.steps.is_empty() {
             let sheet = self.view.sheet(self.view.root(target).filter(|root| root.kind() == Kind::Actor)?).ok()?;
             sheet::write_text(&mut body, &sheet.block, sheet.lines.iter());

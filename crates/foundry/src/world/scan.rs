@@ -113,7 +113,7 @@ fn container_length(bytes: &[u8]) -> Option<usize> {
         let mut escaped = u64::from(std::mem::take(&mut starts_escaped));
         backslashes &= !escaped;
         while backslashes != 0 {
-            let first = backslashes & backslashes.wrapping_neg();
+            let first = backslashes.isolate_lowest_one();
             starts_escaped = first == 1 << 63;
             escaped |= first << 1;
             backslashes &= !(first | first << 1);

@@ -127,9 +127,10 @@ fn headline(card: &Card) -> String {
 /// Its own words are quoted as JSON, so that none can pass for a line of ours.
 fn describe(card: &Card) -> String {
     let word = |value: serde_json::Value| value.as_str().unwrap_or_default().to_owned();
+    let quoted = |text: &str| (!text.is_empty()).then(|| json!(text).to_string());
     let facts = [
-        ("It says", Some(json!(card.description).to_string()).filter(|_| !card.description.is_empty())),
-        ("Version", Some(json!(card.version).to_string()).filter(|_| !card.version.is_empty())),
+        ("It says", quoted(&card.description)),
+        ("Version", quoted(&card.version)),
         ("Acts in", card.game.clone()),
         ("Suspended", card.suspension.clone()),
         ("Its jobs reach Foundry", card.login.clone()),
