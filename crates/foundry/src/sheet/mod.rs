@@ -72,24 +72,24 @@ impl Sheet {
         if let Some(sheet) = actor.sheet.get() {
             return Ok(sheet.clone());
         }
-        let sheet = Arc::new(Self::build(system, actor.source().json()?, None, &Vec::from_iter(packs)));
+        let sheet = Arc::new(Self::of_actor(actor, system, packs)?);
         Ok(actor.sheet.get_or_init(|| sheet).clone())
     }
 
     /// Does that ahead of time for all actors, many of whom have the same features.
     pub fn cache_all(actors: &[Arc<Doc>], system: System, packs: &[Pack]) {
-        let (packs, mut texts) = (Vec::from_iter(packs), Texts::default());
+        let mut texts = Texts::default();
         for actor in actors.iter().filter(|actor| actor.sheet.get().is_none()) {
-            let Ok(mut sheet) = actor.source().json().map(|json| Self::build(system, json, None, &packs)) else {
-                continue;
-            };
-            sheet
-                .lines
-                .iter_mut()
-                .filter_map(|line| Arc::make_mut(line).text.as_mut())
-                .for_each(|text| texts.share(text));
+            let Ok(mut sheet) = Self::of_actor(actor, system, packs) else { continue };
+            for text in sheet.lines.iter_mut().filter_map(|line| Arc::make_mut(line).text.as_mut()) {
+                texts.share(text);
+            }
             _ = actor.sheet.set(Arc::new(sheet));
         }
+    }
+
+    fn of_actor(actor: &Doc, system: System, packs: &[Pack]) -> Result<Self> {
+        Ok(Self::build(system, actor.source().json()?, None, &Vec::from_iter(packs)))
     }
 
     /// Numbers come from the whole actor, as on a player's sheet in Foundry; names and text from `shown`.
